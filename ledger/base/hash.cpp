@@ -1,0 +1,42 @@
+#include "ledger/base/hash.hpp"
+
+// OpenSSL 3's EVP digests allocate on each use, which doubles the cost of hashing a tree node.
+#define OPENSSL_SUPPRESS_DEPRECATED
+#include <openssl/sha.h>
+#include <sodium.h>
+
+#include "ledger/base/errors.hpp"
+
+namespace kledger {
+
+Hash sha256(std::initializer_list<std::string_view> parts) {
+  SHA256_CTX context;
+  SHA256_Init(&context);
+  for (const std::string_view part : parts) SHA256_Update(&context, part.data(), part.size());
+  Hash hash;
+  SHA256_Final(hash.data(), &context);
+  return hash;
+}
+
+std::array<unsigned char, 20> sha1(std::initializer_list<std::string_view> parts) {
+  SHA_CTX context;
+  SHA1_Init(&context);
+  for (const std::string_view part : parts) SHA1_Update(&context, part.data(), part.size());
+  std::array<unsigned char, 20> hash{};
+  SHA1_Final(hash.data(), &context);
+  return hash;
+}
+
+void init_sodium() {
+  static const bool ready = sodium_init() >= 0;
+  if (!ready) throw uncheckable("CRYPTO_UNAVAILABLE", "libsodium did not start");
+}
+
+std::string random_bytes(std::size_t count) {
+  init_sodium();
+  std::string bytes(count, '\0');
+  randombytes_buf(bytes.data(), count);
+  return bytes;
+}
+
+}  // namespace kledger

@@ -1,0 +1,140 @@
+#include "ledger/json/print.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "ledger/base/errors.hpp"
+
+namespace kledger {
+namespace {
+
+constexpr bool needs_escape(unsigned char c) {
+  return c < 0x20 || c == '"' || c == '\\';
+}
+
+void append_escape(std::string& out, char c) {
+  constexpr std::string_view named = "\"\\\b\f\n\r\t";
+  constexpr std::string_view names = "\"\\bfnrt";
+  if (const auto at = named.find(c); at != std::string_view::npos) {
+    out += {'\\', names[at]};
+  } else {
+    out += fmt::format("\\u{:04x}", static_cast<unsigned>(c));
+  }
+}
+
+void append_text(std::string& out, std::string_view text) {
+  out += '"';
+  // Nearly every text is plain, and a loop with no early exit vectorises.
+  unsigned char escapes = 0;
+  for (const unsigned char c : text) escapes |= static_cast<unsigned char>(needs_escape(c));
+  if (escapes == 0) {
+    out += text;
+  } else {
+    for (const char c : text) {
+      if (needs_escape(c)) {
+        append_escape(out, c);
+      } else {
+        out += c;
+      }
+    }
+  }
+  out += '"';
+}
+
+class Printer {
+ public:
+  explicit Printer(bool indented) : indented_(indented) { out_.reserve(1024); }
+
+  std::string print(const Json& value) && {
+    append(value, 0);
+    return std::move(out_);
+  }
+
+ private:
+  void append(const Json& value, std::size_t depth) {
+    if (value.is_text()) {
+      append_text(out_, value.text());
+    } else if (value.is_object()) {
+      append_all("{}", value.members(), depth);
+    } else if (value.is_array()) {
+      append_all("[]", value.items(), depth);
+    } else if (const auto number = value.number()) {
+      out_ += format_number(*number);
+    } else if (value.is_bool()) {
+      out_ += value.is_true() ? "true" : "false";
+    } else {
+      out_ += "null";
+    }
+  }
+
+  void append(const Json::Member& member, std::size_t depth) {
+    append_text(out_, member.first);
+    out_ += ':';
+    if (indented_) out_ += ' ';
+    append(member.second, depth);
+  }
+
+  template <class Part>
+  void append_all(std::string_view brackets, const std::vector<Part>& parts, std::size_t depth) {
+    out_ += brackets.front();
+    for (const Part& part : parts) {
+      if (&part != parts.data()) out_ += ',';
+      break_line(depth + 1);
+      append(part, depth + 1);
+    }
+    if (!parts.empty()) break_line(depth);
+    out_ += brackets.back();
+  }
+
+  void break_line(std::size_t depth) {
+    if (indented_) out_.append("\n").append(2 * depth, ' ');
+  }
+
+  bool indented_;
+  std::string out_;
+};
+
+}  // namespace
+
+// ECMA-262, Number::toString: the shortest digits that read back, placed by their exponent.
+std::string format_number(double value) {
+  if (!std::isfinite(value)) throw refused("BAD_NUMBER", "JSON has no infinite number and no NaN");
+  if (std::abs(value) < 0x1p53 && value == std::trunc(value)) {
+    return std::to_string(static_cast<std::int64_t>(value));
+  }
+  std::array<char, 32> buffer{};
+  char* end =
+      std::to_chars(buffer.begin(), buffer.end(), std::abs(value), std::chars_format::scientific)
+          .ptr;
+  char* mark = std::find(buffer.begin(), end, 'e');
+  std::string digits(buffer.begin(), mark);
+  std::erase(digits, '.');
+  const int exponent = std::stoi(std::string(mark + 1, end));
+
+  if (exponent >= 21 || exponent < -6) {
+    digits = std::string(buffer.begin(), mark) + fmt::format("e{:+}", exponent);
+  } else if (exponent < 0) {
+    digits = "0." + std::string(static_cast<std::size_t>(-exponent - 1), '0') + digits;
+  } else if (const auto whole = static_cast<std::size_t>(exponent) + 1; digits.size() > whole) {
+    digits.insert(whole, 1, '.');
+  } else {
+    digits.resize(whole, '0');
+  }
+  return value < 0 ? '-' + digits : digits;
+}
+
+std::string canonical(const Json& value) {
+  return Printer(false).print(value);
+}
+
+Digest digest_of(const Json& value) {
+  return Digest::of(canonical(value));
+}
+
+std::string pretty(const Json& value) {
+  return Printer(true).print(value) + '\n';
+}
+
+}  // namespace kledger
