@@ -1,0 +1,188 @@
+#include "ledger/map/map.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "ledger/base/bytes.hpp"
+
+namespace kledger {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr unsigned page_height = 4;
+constexpr unsigned page_width = 1U << page_height;
+constexpr std::size_t step_bytes = 1 + sizeof(Hash);
+
+Hash list_hash(const Hash& earlier, Position position) {
+  return sha256({"\x04"sv, as_bytes(earlier), big_endian(position)});
+}
+
+Hash map_leaf_hash(const Hash& key, const Hash& list) {
+  return sha256({"\x02"sv, as_bytes(key), as_bytes(list)});
+}
+
+Hash map_node_hash(unsigned bit, const Hash& left, const Hash& right) {
+  return sha256({"\x03"sv, big_endian(bit, 1), as_bytes(left), as_bytes(right)});
+}
+
+bool bit_of(const Hash& key, unsigned bit) {
+  return (key[bit / 8] >> (7 - bit % 8) & 1) != 0;
+}
+
+unsigned digit_of(const Hash& key, std::size_t depth) {
+  return key[depth / 2] >> (depth % 2 == 0 ? 4 : 0) & 0xfU;
+}
+
+std::string child_name(const std::string& name, unsigned digit) {
+  return name + "0123456789abcdef"[digit];
+}
+
+// What lies under one digit of a page: nothing, one key, or a further page.
+struct Slot {
+  enum class Holds : char { nothing, leaf, page };
+
+  Holds holds = Holds::nothing;
+  Hash key{};    // of a leaf
+  Hash value{};  // a leaf's list hash, or a page's root
+};
+
+struct Page {
+  std::array<Slot, page_width> slots;
+
+  static Page load(const std::string& name, const PageReader& reader) {
+    Page page;
+    const auto stored = reader.page(name);
+    if (!stored && name.empty()) return page;
+    ByteReader bytes(stored.value_or(""));
+    for (Slot& slot : page.slots) {
+      slot.holds = static_cast<Slot::Holds>(bytes.number(1));
+      if (slot.holds == Slot::Holds::leaf) slot.key = as_array<32>(bytes.take(32));
+      if (slot.holds != Slot::Holds::nothing) slot.value = as_array<32>(bytes.take(32));
+    }
+    return page;
+  }
+
+  [[nodiscard]] std::string bytes() const {
+    std::string out;
+    out.reserve(page_width * step_bytes);
+    for (const Slot& slot : slots) {
+      out += static_cast<char>(slot.holds);
+      if (slot.holds == Slot::Holds::leaf) out += as_bytes(slot.key);
+      if (slot.holds != Slot::Holds::nothing) out += as_bytes(slot.value);
+    }
+    return out;
+  }
+};
+
+// The hash of what `slots` hold, whose halves are told apart by `bit`.
+std::optional<Hash> hash_of(std::span<const Slot> slots, unsigned bit) {
+  if (slots.size() == 1) {
+    const Slot& slot = slots.front();
+    if (slot.holds == Slot::Holds::nothing) return std::nullopt;
+    return slot.holds == Slot::Holds::leaf ? map_leaf_hash(slot.key, slot.value) : slot.value;
+  }
+  const auto left = hash_of(slots.first(slots.size() / 2), bit + 1);
+  const auto right = hash_of(slots.last(slots.size() / 2), bit + 1);
+  if (left && right) return map_node_hash(bit, *left, *right);
+  return left ? left : right;
+}
+
+bool is_empty(std::span<const Slot> slots) {
+  return std::ranges::all_of(slots,
+                             [](const Slot& slot) { return slot.holds == Slot::Holds::nothing; });
+}
+
+unsigned first_bit_of(const std::string& name) {
+  return static_cast<unsigned>(name.size()) * page_height;
+}
+
+struct Extender {
+  const PageReader& reader;
+  PageWriter& writer;
+
+  // `additions` are sorted, and all belong under the page called `name`.
+  Hash extend(Page page, const std::string& name, std::span<const MapAddition> additions) {
+    while (!additions.empty()) {
+      const unsigned digit = digit_of(additions.front().key, name.size());
+      const auto end = std::ranges::find_if(additions, [&](const MapAddition& addition) {
+        return digit_of(addition.key, name.size()) != digit;
+      });
+      extend(page.slots[digit], child_name(name, digit), {additions.begin(), end});
+      additions = {end, additions.end()};
+    }
+    if (!is_empty(page.slots)) writer.put_page(name, page.bytes());
+    return hash_of(page.slots, first_bit_of(name)).value_or(Hash());
+  }
+
+  void extend(Slot& slot, const std::string& name, std::span<const MapAddition> additions) {
+    if (slot.holds == Slot::Holds::page) {
+      slot.value = extend(Page::load(name, reader), name, additions);
+      return;
+    }
+    const Hash& key = additions.front().key;
+    if (key == additions.back().key && (slot.holds == Slot::Holds::nothing || slot.key == key)) {
+      for (const MapAddition& addition : additions) {
+        slot = {Slot::Holds::leaf, key, list_hash(slot.value, addition.position)};
+      }
+      return;
+    }
+    Page below;
+    if (slot.holds == Slot::Holds::leaf) below.slots[digit_of(slot.key, name.size())] = slot;
+    slot = {Slot::Holds::page, {}, extend(below, name, additions)};
+  }
+};
+
+}  // namespace
+
+Hash extend_map(std::vector<MapAddition> additions, const PageReader& reader, PageWriter& writer) {
+  std::ranges::sort(additions);
+  return Extender{reader, writer}.extend(Page::load("", reader), "", additions);
+}
+
+MapProof prove_lookup(const Hash& key, const PageReader& reader) {
+  MapProof proof;
+  for (std::string name;;) {
+    const Page page = Page::load(name, reader);
+    std::span<const Slot> slots = page.slots;
+    for (unsigned bit = first_bit_of(name); slots.size() > 1; ++bit) {
+      auto taken = slots.first(slots.size() / 2);
+      auto other = slots.last(slots.size() / 2);
+      if (bit_of(key, bit)) std::swap(taken, other);
+      if (is_empty(taken)) std::swap(taken, other);
+      if (const auto sibling = hash_of(other, bit + 1))
+        proof.path.append(big_endian(bit, 1)).append(as_bytes(*sibling));
+      slots = taken;
+    }
+    const Slot& slot = slots.front();
+    if (slot.holds != Slot::Holds::page) {
+      if (slot.key != key) proof.neighbour.append(as_bytes(slot.key)).append(as_bytes(slot.value));
+      return proof;
+    }
+    name = child_name(name, static_cast<unsigned>(&slot - page.slots.data()));
+  }
+}
+
+bool verify_lookup(const Hash& root, const Hash& key, const Positions& positions,
+                   const MapProof& proof) {
+  if (proof.path.size() % step_bytes != 0) return false;
+  if (proof.neighbour.size() != (positions.empty() ? 2 * sizeof(Hash) : 0)) return false;
+  Hash leaf_key = key;
+  Hash list{};
+  for (const Position position : positions) list = list_hash(list, position);
+  if (positions.empty()) {
+    leaf_key = as_array<32>(proof.neighbour);
+    list = as_array<32>(std::string_view(proof.neighbour).substr(sizeof(Hash)));
+    if (leaf_key == key) return false;
+  }
+  Hash hash = map_leaf_hash(leaf_key, list);
+  for (std::size_t end = proof.path.size(); end > 0; end -= step_bytes) {
+    const std::string_view step = std::string_view(proof.path).substr(end - step_bytes);
+    const auto bit = static_cast<unsigned char>(step.front());
+    const Hash sibling = as_array<32>(step.substr(1));
+    hash = bit_of(key, bit) ? map_node_hash(bit, sibling, hash) : map_node_hash(bit, hash, sibling);
+  }
+  return hash == root;
+}
+
+}  // namespace kledger

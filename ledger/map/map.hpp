@@ -1,0 +1,57 @@
+#pragma once
+
+// A Merkle map from keys to lists of log positions: a binary trie over SHA-256(key), in which
+// every node has two children and names the bit that tells them apart.
+//
+//   list = 32 zero bytes, then for each position SHA-256(0x04 || list || u64 position)
+//   leaf = SHA-256(0x02 || SHA-256(key) || list)
+//   node = SHA-256(0x03 || u8 bit || left || right)
+//
+// A key's bits lead to exactly one leaf. If that leaf is another key's, the key is absent.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ledger/log/merkle.hpp"
+
+namespace kledger {
+
+using Positions = std::vector<Position>;
+
+/// The trie is stored in pages of four levels, each named by the hex digits that lead to it.
+class PageReader {
+ public:
+  virtual ~PageReader() = default;
+  [[nodiscard]] virtual std::optional<std::string_view> page(std::string_view name) const = 0;
+};
+
+class PageWriter {
+ public:
+  virtual ~PageWriter() = default;
+  virtual void put_page(std::string_view name, std::string_view page) = 0;
+};
+
+/// One more position under the key with this hash.
+struct MapAddition {
+  Hash key;
+  Position position;
+
+  auto operator<=>(const MapAddition&) const = default;
+};
+
+/// Returns the new root. The map must not be empty afterwards.
+Hash extend_map(std::vector<MapAddition> additions, const PageReader& reader, PageWriter& writer);
+
+struct MapProof {
+  std::string path;       ///< From the root down: each node's bit and its other child's hash.
+  std::string neighbour;  ///< For an absent key: the key hash and list hash of the leaf reached.
+};
+
+MapProof prove_lookup(const Hash& key, const PageReader& reader);
+
+/// Whether the map with `root` holds exactly `positions` under `key`; none means absence.
+bool verify_lookup(const Hash& root, const Hash& key, const Positions& positions,
+                   const MapProof& proof);
+
+}  // namespace kledger
