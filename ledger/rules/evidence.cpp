@@ -1,0 +1,60 @@
+#include "ledger/rules/evidence.hpp"
+
+#include "ledger/base/text.hpp"
+
+namespace kledger {
+namespace {
+
+bool independent(const Member& a, const Member& b) {
+  const auto differ = [](std::string_view x, std::string_view y) {
+    return to_lower(trim(x)) != to_lower(trim(y));
+  };
+  return a.key != b.key && differ(a.organization, b.organization) && differ(a.host, b.host);
+}
+
+}  // namespace
+
+Level evidence_level(const EvidenceFacts& facts) {
+  const std::vector<Member>& runners = facts.counted_runners;
+  if (std::ranges::find_first_of(runners, runners, independent) != runners.end())
+    return Level::replicated;
+  if (!runners.empty()) return Level::verified;
+  if (facts.references_resolve && facts.has_source && facts.has_raw_evidence)
+    return Level::reproducible;
+  return Level::reported;
+}
+
+Assessment assess_run(const View& view, const Held& run) {
+  Assessment found;
+  found.hardware = run.facts.product;
+  std::optional<Facts> implementation;
+  for (const Reference& reference : references_of(run.facts)) {
+    auto manifest = resolve(view, reference);
+    if (!manifest) {
+      found.unresolved.push_back(reference.role);
+    } else if (reference.role == "implementation") {
+      implementation = std::move(manifest->facts);
+    } else if (reference.role == "workload") {
+      found.workload = std::move(manifest->facts);
+    } else if (reference.role == "environment") {
+      found.hardware = manifest->facts.product;
+    }
+  }
+  if (implementation && found.workload && implementation->operation != found.workload->operation) {
+    found.warnings.push_back(
+        {"OPERATION_MISMATCH",
+         fmt::format("the run {} has an implementation and a workload of different operations",
+                     run.digest.str())});
+  }
+  found.reruns = reruns_of(view, run);
+  found.evidence.references_resolve = found.unresolved.empty();
+  found.evidence.has_source = implementation && implementation->has_source;
+  found.evidence.has_raw_evidence = !run.facts.raw_evidence.empty();
+  for (const Rerun& rerun : found.reruns) {
+    if (rerun.counts()) found.evidence.counted_runners.push_back(rerun.runner);
+  }
+  found.level = evidence_level(found.evidence);
+  return found;
+}
+
+}  // namespace kledger

@@ -1,0 +1,139 @@
+#include "ledger/rules/policy.hpp"
+
+#include <algorithm>
+
+#include "ledger/base/errors.hpp"
+#include "ledger/base/limits.hpp"
+#include "ledger/base/text.hpp"
+#include "ledger/json/print.hpp"
+
+namespace kledger {
+namespace schema {
+namespace {
+
+Schema policy() {
+  const Schema member = object({
+      required("name", filled_text(200)),
+      required("key", text(200)),
+      required("roles", array(one_of({"maintainer", "publisher", "runner", "submitter"}), 1, 4)),
+      optional("organization", filled_text(200)),
+      optional("host", filled_text(200)),
+      optional("hardware", array(filled_text(200), 1)),
+  });
+  const Format fingerprint{"a key's fingerprint", "^SHA256:.{43}$", [](std::string_view name) {
+                             return name.starts_with("SHA256:") && name.size() == 50;
+                           }};
+  const Schema revocation =
+      object({required("key", text(fingerprint)), required("from", integer(0))});
+  return object({
+      required("format", integer(1, 1)),
+      required("rules", integer(1, 1)),
+      required("sequence", integer(0)),
+      optional("previous", digest()),
+      required("logKeys", array(text(400), 1, 8)),
+      required("threshold", integer(1, limits::signatures)),
+      required("keys", array(member, 1)),
+      required("revocations", array(revocation)),
+      required("toleranceBasisPoints", integer(0, 10'000)),
+      required("attestations", one_of({"open", "enrolled"})),
+  });
+}
+
+}  // namespace
+}  // namespace schema
+
+namespace {
+
+Member read_member(const Json& json) {
+  Member member{json["name"].text(),   PublicKey::parse(json["key"].text()),
+                json["roles"].texts(), json["organization"].text(),
+                json["host"].text(),   json["hardware"].texts()};
+  if (member.has_role("runner") &&
+      (member.organization.empty() || member.host.empty() || member.hardware.empty())) {
+    throw refused("BAD_POLICY", "the runner {} needs an organization, a host and hardware",
+                  excerpt(member.name));
+  }
+  return member;
+}
+
+}  // namespace
+
+void require_known_versions(const Json& policy) {
+  for (const char* version : {"format", "rules"}) {
+    if (policy[version].count() > 1) {
+      throw upgrade_needed(
+          fmt::format("version {} of the ledger's {}", canonical(policy[version]), version));
+    }
+  }
+}
+
+bool Member::has_role(std::string_view role) const {
+  return std::ranges::find(roles, role) != roles.end();
+}
+
+const Schema& Policy::schema() {
+  static const Schema shape = schema::policy();
+  return shape;
+}
+
+Policy::Policy(const Json& value)
+    : json(value),
+      sequence(value["sequence"].count()),
+      previous(value["previous"].digest()),
+      threshold(value["threshold"].count()),
+      tolerance_basis_points(value["toleranceBasisPoints"].count()),
+      open_attestations(value["attestations"].text() == "open") {
+  require_known_versions(value);
+  schema().require(value, "BAD_POLICY", "policy");
+  for (const Json& vkey : value["logKeys"].items()) log_keys.push_back(NoteKey::parse(vkey.text()));
+  for (const Json& revocation : value["revocations"].items()) {
+    if (!revocations.emplace(revocation["key"].text(), revocation["from"].count()).second) {
+      throw refused("BAD_POLICY", "the key {} is revoked twice", excerpt(revocation["key"].text()));
+    }
+  }
+  for (const Json& listed : value["keys"].items()) {
+    Member member = read_member(listed);
+    const std::string& fingerprint = member.key.fingerprint();
+    if (find(member.key) != nullptr)
+      throw refused("BAD_POLICY", "the key {} is listed twice", fingerprint);
+    if (revocations.contains(fingerprint))
+      throw refused("BAD_POLICY", "the key {} is revoked, and cannot have a role", fingerprint);
+    members.push_back(std::move(member));
+  }
+  if (const std::size_t count = maintainers().size();
+      count < threshold || count > limits::signatures) {
+    throw refused("BAD_POLICY",
+                  "a threshold of {} needs from {} to {} maintainers, but there would be {}",
+                  threshold, threshold, limits::signatures, count);
+  }
+}
+
+const Member* Policy::find(const PublicKey& key) const {
+  const auto found = std::ranges::find(members, key, &Member::key);
+  return found == members.end() ? nullptr : &*found;
+}
+
+bool Policy::grants(const PublicKey& key, std::string_view role) const {
+  const Member* member = find(key);
+  return member != nullptr && member->has_role(role);
+}
+
+std::vector<PublicKey> Policy::maintainers() const {
+  std::vector<PublicKey> keys;
+  for (const Member& member : members) {
+    if (member.has_role("maintainer")) keys.push_back(member.key);
+  }
+  return keys;
+}
+
+bool Policy::voids(const PublicKey& key, Position position) const {
+  const auto revocation = revocations.find(key.fingerprint());
+  return revocation != revocations.end() && position >= revocation->second;
+}
+
+const Policy& PolicyHistory::in_force_at(Position position) const {
+  const auto later = std::ranges::lower_bound(enacted, position, {}, &Enacted::position);
+  return *(later == enacted.begin() ? later : later - 1)->policy;
+}
+
+}  // namespace kledger

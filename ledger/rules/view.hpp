@@ -1,0 +1,76 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "ledger/manifest/facts.hpp"
+#include "ledger/map/map.hpp"
+#include "ledger/rules/lookup_key.hpp"
+#include "ledger/rules/policy.hpp"
+
+namespace kledger {
+
+/// A ledger at one size, as the rules see it. The index is one view and a proof is another, so a
+/// server and its sceptical client reach their verdicts by the same code. Not thread-safe.
+class View {
+ public:
+  virtual ~View() = default;
+
+  [[nodiscard]] virtual std::uint64_t size() const = 0;
+  [[nodiscard]] virtual const PolicyHistory& policies() const = 0;
+
+  /// Every entry under `key`, in order. A view that cannot tell throws; it never answers "none".
+  [[nodiscard]] virtual Positions lookup(const LookupKey& key) const = 0;
+
+  [[nodiscard]] virtual Entry entry(Position position) const = 0;
+  [[nodiscard]] virtual std::shared_ptr<const Statement> statement(Position position) const = 0;
+
+  /// Both take the position of a record's first entry.
+  [[nodiscard]] virtual Facts facts(Position first) const = 0;
+  [[nodiscard]] virtual std::string manifest(Position first) const = 0;
+};
+
+/// Passes everything to another view. A base for views that change one thing.
+class ViewOf : public View {
+ public:
+  explicit ViewOf(const View& whole) : whole_(whole) {}
+
+  [[nodiscard]] std::uint64_t size() const override { return whole_.size(); }
+  [[nodiscard]] const PolicyHistory& policies() const override { return whole_.policies(); }
+  [[nodiscard]] Positions lookup(const LookupKey& key) const override { return whole_.lookup(key); }
+  [[nodiscard]] Entry entry(Position position) const override { return whole_.entry(position); }
+  [[nodiscard]] std::shared_ptr<const Statement> statement(Position position) const override {
+    return whole_.statement(position);
+  }
+  [[nodiscard]] Facts facts(Position first) const override { return whole_.facts(first); }
+  [[nodiscard]] std::string manifest(Position first) const override {
+    return whole_.manifest(first);
+  }
+
+ private:
+  const View& whole_;
+};
+
+/// The ledger as it was at an earlier size, which must be at least 1.
+class EarlierView final : public ViewOf {
+ public:
+  EarlierView(const View& whole, std::uint64_t size)
+      : ViewOf(whole), size_(size), policies_(whole.policies()) {
+    std::erase_if(policies_.enacted,
+                  [size](const auto& policy) { return policy.position >= size; });
+  }
+
+  [[nodiscard]] std::uint64_t size() const override { return size_; }
+  [[nodiscard]] const PolicyHistory& policies() const override { return policies_; }
+  [[nodiscard]] Positions lookup(const LookupKey& key) const override {
+    Positions positions = ViewOf::lookup(key);
+    std::erase_if(positions, [this](Position position) { return position >= size_; });
+    return positions;
+  }
+
+ private:
+  std::uint64_t size_;
+  PolicyHistory policies_;
+};
+
+}  // namespace kledger
