@@ -1,0 +1,134 @@
+#include "ledger/index/appender.hpp"
+
+#include "ledger/base/bytes.hpp"
+#include "ledger/index/packed_facts.hpp"
+#include "ledger/manifest/comparison.hpp"
+#include "ledger/rules/authority.hpp"
+
+namespace kledger {
+namespace {
+
+// LMDB holds a transaction's pages in memory. A scratch index has no reader to see half a batch.
+constexpr std::uint64_t scratch_entries_per_commit = 32'768;
+
+bool is_workload(Kind kind) {
+  return kind == Kind::workload_case || kind == Kind::workload_suite;
+}
+
+}  // namespace
+
+Appender::Appender(const Index& index)
+    : Snapshot(index, Transaction::Access::write), edge_(Snapshot::size(), *this) {
+  if (size() == 0) return;
+  latest_time_ = entry(size() - 1).at;
+  if (checkpoint().empty() || Checkpoint::parse(checkpoint()).head() != edge_.head()) {
+    throw transaction_.database().damaged("its hashes do not match its checkpoint");
+  }
+}
+
+void Appender::start_afresh(const std::string& origin) {
+  transaction_.clear();
+  policies_ = std::make_shared<PolicyHistory>(PolicyHistory{origin, {}});
+  statements_.clear();
+  additions_.clear();
+  edge_ = {};
+  latest_time_ = {};
+}
+
+Position Appender::add_entry(const Entry& entry) {
+  const Position position = size();
+  if (transaction_.database().is_scratch() && (position + 1) % scratch_entries_per_commit == 0)
+    transaction_.commit_and_continue();
+  const std::string bytes = entry.bytes();
+  transaction_.append(Table::entries, big_endian(position), bytes);
+  transaction_.append(Table::hashes, big_endian(position),
+                      join_hashes(edge_.append(leaf_hash(bytes))));
+  latest_time_ = entry.at;
+  return position;
+}
+
+void Appender::add_facts(Position first, const Digest& digest, const Facts& facts) {
+  transaction_.append(Table::facts, big_endian(first),
+                      pack_facts(facts).insert(0, as_bytes(digest.bytes())));
+}
+
+void Appender::file_under(const LookupKey& key, Position position) {
+  transaction_.put(Table::lists, key.packed() + big_endian(position), "");
+  additions_.push_back({key.hash(), position});
+}
+
+Position Appender::add_statement(const Statement& statement, Time at) {
+  if (statement.type == StatementType::policy) {
+    auto history = std::make_shared<PolicyHistory>(policies());
+    enact(statement, size(), *history);
+    policies_ = std::move(history);
+  }
+  const Position position =
+      add_entry({.kind = Kind::statement, .at = at, .digest = statement.digest});
+  add_facts(position, statement.digest, {.kind = Kind::statement});
+  transaction_.append(Table::records, big_endian(position), statement.bytes);
+  transaction_.put(Table::payloads, as_bytes(statement.payload_digest.bytes()),
+                   big_endian(position));
+  for (const PublicKey& key : statement.signed_by) {
+    transaction_.put(Table::signers, key.fingerprint() + ' ' + big_endian(position), "");
+  }
+  for (const LookupKey& key : keys_of(statement)) file_under(key, position);
+  return position;
+}
+
+bool Appender::add_record(const Listed& listed, Position by, Time at) {
+  const Record& record = listed.record;
+  const LookupKey key = LookupKey::record(record.digest);
+  const bool first = lookup(key).empty();
+  const Position position = add_entry({.kind = record.kind(),
+                                       .at = at,
+                                       .digest = record.digest,
+                                       .by = by,
+                                       .listing = listed.listing});
+  file_under(key, position);
+  if (listed.listing) {
+    for (const std::string& id : listed.listing->ids()) {
+      if (lookup(LookupKey::id(id)).empty()) file_under(LookupKey::id(id), position);
+    }
+  }
+  if (!first) return false;
+
+  add_facts(position, record.digest, record.facts);
+  if (record.kind() == Kind::benchmark_run)
+    file_under(LookupKey::runs(record.facts.workload), position);
+  if (transaction_.database().is_scratch()) return true;  // The rest serves readers, not the rules.
+  if (is_manifest(record.kind()))
+    transaction_.append(Table::records, big_endian(position), record.bytes);
+  if (record.kind() == Kind::benchmark_run) file_run(position, record.facts);
+  if (is_workload(record.kind())) {
+    for (const Position run : lookup(LookupKey::runs(record.digest))) file_run(run, facts(run));
+  }
+  return true;
+}
+
+// A run has a comparison key once its workload is here.
+void Appender::file_run(Position first, const Facts& run) {
+  const Positions listings = lookup(LookupKey::record(run.workload));
+  if (listings.empty()) return;
+  const Facts workload = facts(listings.front());
+  if (!is_workload(workload.kind)) return;
+  transaction_.put(Table::groups, as_bytes(comparison_key(run, workload).bytes()),
+                   big_endian(first));
+}
+
+Hash Appender::add_index(Time at) {
+  const Hash root = extend_map(std::exchange(additions_, {}), *this, *this);
+  add_entry({.kind = Kind::index, .at = at, .map_root = root});
+  return root;
+}
+
+void Appender::put_page(std::string_view name, std::string_view page) {
+  transaction_.put(Table::pages, page_key(name), page);
+}
+
+void Appender::commit(const Checkpoint& checkpoint) {
+  transaction_.put(Table::checkpoints, big_endian(checkpoint.size()), checkpoint.str());
+  transaction_.commit();
+}
+
+}  // namespace kledger

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "ledger/index/snapshot.hpp"
+#include "ledger/rules/submission.hpp"
+
+namespace kledger {
+
+/// A snapshot that grows. The writer and the audit both add entries through it, so they derive
+/// the same keys. It judges nothing: call admit() first. Nothing lasts without commit().
+class Appender final : public Snapshot, private PageWriter {
+ public:
+  /// Waits for any other appender on this index, in any process.
+  explicit Appender(const Index& index);
+
+  /// Empties the index, and names the ledger that is to fill it.
+  void start_afresh(const std::string& origin);
+
+  Position add_statement(const Statement& statement, Time at);
+
+  /// Returns whether this is the record's first entry. If it is not, only its digest and kind are
+  /// read.
+  bool add_record(const Listed& listed, Position by, Time at);
+
+  /// Ends a batch with an `Index` entry, and returns the map's root.
+  Hash add_index(Time at);
+
+  [[nodiscard]] std::uint64_t size() const override { return edge_.size(); }
+  [[nodiscard]] const TreeEdge& edge() const { return edge_; }
+  [[nodiscard]] Time latest_time() const { return latest_time_; }
+
+  /// `checkpoint` must be for the tree as it now is.
+  void commit(const Checkpoint& checkpoint);
+
+ private:
+  Position add_entry(const Entry& entry);
+  void add_facts(Position first, const Digest& digest, const Facts& facts);
+  void file_under(const LookupKey& key, Position position);
+  void file_run(Position first, const Facts& run);
+  void put_page(std::string_view name, std::string_view page) override;
+
+  TreeEdge edge_;
+  Time latest_time_{};
+  std::vector<MapAddition> additions_;
+};
+
+}  // namespace kledger

@@ -1,0 +1,112 @@
+#pragma once
+
+// LMDB, with a checksum on every row. All in it is derived from the repository, so commits are
+// not synced: after a power cut, or any sign of damage, it starts again from nothing.
+
+#include <array>
+#include <atomic>
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include "ledger/system/files.hpp"
+
+struct MDB_env;
+struct MDB_txn;
+
+namespace kledger {
+
+enum class Table : std::uint8_t {
+  checkpoints,  ///< size: the note
+  entries,      ///< position: the entry
+  hashes,       ///< position: the hashes of the subtrees that end with it, by level
+  records,      ///< first position: a manifest's or statement's bytes
+  facts,        ///< first position: digest and Facts
+  lists,        ///< lookup key and position: nothing
+  pages,        ///< a page of the Merkle map
+  payloads,     ///< a statement's payload digest: position
+  signers,      ///< fingerprint and position: nothing
+  groups,       ///< comparison key: the position of one of its runs
+};
+
+constexpr std::size_t table_count = 10;
+
+/// Open a folder at most once in a process. Thread-safe.
+class Database : Pinned {
+ public:
+  enum class Life : bool { lasting, scratch };
+
+  /// A scratch database is this process's alone, and leaves nothing in `folder`.
+  explicit Database(Path folder, Life life = Life::lasting);
+  ~Database();
+
+  [[nodiscard]] const Path& folder() const { return folder_; }
+  [[nodiscard]] bool is_damaged() const { return damaged_; }
+  [[nodiscard]] bool is_scratch() const { return life_ == Life::scratch; }
+
+  /// Has the next process that opens it start afresh, and returns `INDEX_DAMAGED`.
+  [[nodiscard]] Error damaged(std::string_view sign) const;
+
+ private:
+  friend class Transaction;
+
+  void open();
+  void open_tables();
+  void discard() const;
+  void check(int result) const;
+
+  Path folder_;
+  Life life_;
+  MDB_env* environment_ = nullptr;
+  std::array<unsigned, table_count> tables_{};
+  mutable std::atomic<bool> written_ = false;
+  mutable std::atomic<bool> damaged_ = false;
+};
+
+/// A consistent view. A reading one should be short, since it keeps old pages from reuse; a
+/// writing one excludes other writers, in any process, and must end on the thread that began it.
+class Transaction : Pinned {
+ public:
+  enum class Access : bool { read, write };
+
+  /// Returns false to stop.
+  using Visitor = std::function<bool(std::string_view key, std::string_view value)>;
+
+  Transaction(const Database& database, Access access);
+  ~Transaction();
+
+  [[nodiscard]] const Database& database() const { return database_; }
+
+  /// Views are valid until the next write.
+  [[nodiscard]] std::optional<std::string_view> find(Table table, std::string_view key) const;
+  [[nodiscard]] std::string_view get(Table table, std::string_view key) const;
+  [[nodiscard]] std::optional<std::string_view> last(Table table) const;
+  [[nodiscard]] std::uint64_t count(Table table) const;
+  void scan(Table table, std::string_view from, const Visitor& visit) const;
+
+  void put(Table table, std::string_view key, std::string_view value) {
+    write(table, key, value, 0);
+  }
+
+  /// put(), for a key above all in the table.
+  void append(Table table, std::string_view key, std::string_view value);
+
+  void clear();
+
+  /// Ends the transaction. Without it, nothing is written.
+  void commit();
+  void commit_and_continue();
+
+ private:
+  void begin(Access access);
+  void write(Table table, std::string_view key, std::string_view value, unsigned flags);
+  [[nodiscard]] unsigned handle(Table table) const {
+    return database_.tables_[static_cast<std::size_t>(table)];
+  }
+  [[nodiscard]] std::string_view checked(std::string_view key, std::string_view row) const;
+
+  const Database& database_;
+  MDB_txn* transaction_ = nullptr;
+};
+
+}  // namespace kledger

@@ -1,0 +1,50 @@
+#include "ledger/index/ledger.hpp"
+
+#include <unistd.h>
+
+#include "ledger/base/errors.hpp"
+#include "ledger/index/log_reader.hpp"
+#include "ledger/index/replay.hpp"
+
+namespace kledger {
+namespace {
+
+Path index_folder(const Location& location) {
+  const auto& folder = location.folder();
+  if (folder &&
+      ::access((is_present(folder->index()) ? folder->index() : folder->root).c_str(), W_OK) == 0)
+    return folder->index();
+  return cache_folder() / Digest::of(location.name()).hex().substr(0, 32);
+}
+
+}  // namespace
+
+Ledger::Ledger(Location location)
+    : location_(std::move(location)), index_(std::make_unique<Index>(index_folder(location_))) {}
+
+void Ledger::refresh(Growth growth) const {
+  if (read_checkpoint(*location_.files()).str() == Snapshot(*index_).checkpoint()) return;
+  // A writer holds the index while it moves the branch, so the files are read again after the wait.
+  Appender tail(*index_);
+  const FileTreePtr files = location_.files();
+  const Checkpoint checkpoint = read_checkpoint(*files);
+  const bool may_extend = tail.size() > 0 && tail.size() <= checkpoint.size() &&
+                          tail.policies().origin == checkpoint.origin();
+  if (!may_extend || !replay(*files, checkpoint.head(), tail).ok()) {
+    if (growth == Growth::only_forward)
+      throw refused("FORK", "the files no longer extend the log that is being served");
+    tail.start_afresh(checkpoint.origin());
+    replay(*files, checkpoint.head(), tail).require_ok();
+  }
+  tail.commit(checkpoint);
+}
+
+std::string Ledger::read_record(Position first, const Digest& digest, Kind kind) const {
+  const std::string path = record_path(first, digest, kind);
+  std::string bytes = require_file(*location_.files(), path);
+  if (Digest::of(bytes) != digest)
+    throw refused("FILE_CHANGED", "{} does not hash to its name", path);
+  return bytes;
+}
+
+}  // namespace kledger

@@ -1,0 +1,194 @@
+#include "ledger/index/replay.hpp"
+
+#include <map>
+#include <unordered_set>
+
+#include "ledger/base/errors.hpp"
+#include "ledger/base/pipeline.hpp"
+#include "ledger/index/log_reader.hpp"
+#include "ledger/rules/admission.hpp"
+
+namespace kledger {
+namespace {
+
+// Puts a log's entries back together into the submissions that made them, and admits those again.
+class Replayer {
+ public:
+  Replayer(Appender& index, const TreeHead& head, Findings& findings)
+      : index_(index), head_(head), findings_(findings), latest_time_(index.latest_time()) {}
+
+  void take(ReadEntry read) {
+    // The submission before this entry is judged first, so that faults come in the log's order.
+    if (!read.fault && !read.entry.is_admitted()) close_submission();
+    try {
+      if (read.fault) throw *read.fault;
+      require_record(read);
+      if (!broken_) apply(read);
+    } catch (const Error& error) {
+      // Past a fault, an entry that cannot be understood excuses nothing.
+      if (!broken_ || error.code() != "UPGRADE_NEEDED") fail(error, read.position);
+    }
+    if (broken_) seen_.insert(read.entry.digest);
+  }
+
+  void finish() {
+    close_submission();
+    if (!broken_ && (head_.size == 0 || index_.entry(head_.size - 1).kind != Kind::index)) {
+      fail(refused("NO_INDEX", "the last entry is not an Index"),
+           head_.size - (head_.size > 0 ? 1 : 0));
+    }
+  }
+
+  [[nodiscard]] bool broken() const { return broken_; }
+
+  /// The partial tiles of earlier checkpoints that no full tile has replaced.
+  [[nodiscard]] const std::map<std::string, Tile>& partial_tiles() const { return partial_tiles_; }
+
+ private:
+  // After a fault the rules have nothing sound to stand on, but files are still worth naming.
+  void fail(const Error& error, Position position) {
+    findings_.fail(error, position);
+    broken_ = true;
+    if (open_) {
+      for (const Listed& listed : open_->records) seen_.insert(listed.record.digest);
+    }
+    open_.reset();
+  }
+
+  void require_record(const ReadEntry& read) const {
+    const Entry& entry = read.entry;
+    if (entry.kind == Kind::index || read.record || read.statement || seen_.contains(entry.digest))
+      return;
+    if (index_.lookup(LookupKey::record(entry.digest)).empty()) {
+      throw refused("FILE_MISSING", "{} is missing",
+                    record_path(read.position, entry.digest, entry.kind));
+    }
+  }
+
+  void apply(ReadEntry& read) {
+    Entry& entry = read.entry;
+    if (entry.at < latest_time_)
+      throw refused("TIME_REVERSED", "its time is before that of the entry before it");
+    latest_time_ = entry.at;
+    if (entry.kind == Kind::index) return apply_index(entry);
+    if (entry.kind == Kind::statement) {
+      if (!read.statement || index_.find_payload(read.statement->payload_digest)) {
+        throw refused("STATEMENT_REPLAYED", "this statement is in the log already");
+      }
+      open_.emplace(Submission{std::move(*read.statement)});
+      times_ = {entry.at};
+      return;
+    }
+    if (!open_ || entry.by != index_.size() || open_->records.size() >= limits::subjects) {
+      throw refused("RECORD_NOT_ADMITTED", "{} does not follow a statement that admits it",
+                    entry.digest.str());
+    }
+    for (const Violation& violation : read.violations) {
+      findings_.warnings.push_back({violation.unknown_field ? "UNKNOWN_FIELD" : "SCHEMA_MISMATCH",
+                                    read.position,
+                                    fmt::format("{}: {}", entry.digest.str(), violation.str())});
+    }
+    Record record =
+        read.record ? std::move(*read.record) : Record{entry.digest, "", {.kind = entry.kind}};
+    open_->records.push_back({std::move(record), std::move(entry.listing)});
+    times_.push_back(entry.at);
+  }
+
+  void apply_index(const Entry& entry) {
+    if (index_.size() == 0) throw refused("NO_POLICY", "entry 0 must be the first policy");
+    if (index_.add_index(entry.at) != entry.map_root) {
+      throw refused("INDEX_MISMATCH", "its root is not that of the entries before it");
+    }
+    for (unsigned level = 0; index_.size() >> (level * tile_height) > 0; ++level) {
+      const Tile tile =
+          Tile::in_tree(index_.size(), level, index_.size() >> ((level + 1) * tile_height));
+      if (tile.width == 0 || !Tile::in_tree(head_.size, level, tile.n).is_partial()) continue;
+      partial_tiles_.emplace(tile.path(), tile);
+      if (level == 0) partial_tiles_.emplace(tile.bundle().path(), tile.bundle());
+    }
+  }
+
+  void close_submission() {
+    if (!open_) return;
+    const Position position = index_.size();
+    try {
+      const auto is_same = [](const Listed* due, const Listed& logged) { return due == &logged; };
+      if (!std::ranges::equal(admit(index_, *open_), open_->records, is_same)) {
+        throw refused("RECORDS_MISMATCH",
+                      "the entries after this statement are not those that it admits");
+      }
+    } catch (const Error& error) {
+      return fail(error, position);
+    }
+    auto time = times_.begin();
+    index_.add_statement(open_->statement, *time);
+    for (const Listed& listed : open_->records) index_.add_record(listed, position, *++time);
+    open_.reset();
+  }
+
+  Appender& index_;
+  const TreeHead& head_;
+  Findings& findings_;
+  Time latest_time_;
+  std::optional<Submission> open_;
+  std::vector<Time> times_;  // of the open submission's entries
+  std::map<std::string, Tile> partial_tiles_;
+  bool broken_ = false;
+  std::unordered_set<Digest> seen_;  // since the fault
+};
+
+// Level 0 has been read already, apart from what its first tile repeats of the older log.
+void check_tiles(const FileTree& files, std::uint64_t old_size, const Appender& index,
+                 std::map<std::string, Tile> due, Findings& findings) {
+  for (const Tile& tile : new_tiles(old_size, index.size())) {
+    if (tile.level > 0 || tile.first() < old_size) due.emplace(tile.path(), tile);
+    if (tile.level == 0 && tile.first() < old_size)
+      due.emplace(tile.bundle().path(), tile.bundle());
+  }
+  for (const auto& [path, tile] : due) {
+    try {
+      check_tile(files, tile, index);
+    } catch (const Error& error) {
+      const auto names_it = [&, &name = path](const Finding& earlier) {
+        return earlier.message.starts_with(name + ' ');
+      };
+      if (std::ranges::none_of(findings.failures, names_it))
+        findings.fail(error, tile.first() << (tile.level * tile_height));
+    }
+  }
+}
+
+}  // namespace
+
+void check_tile(const FileTree& files, const Tile& tile, const Snapshot& index) {
+  if (read_tile(files, tile) != index.tile_bytes(tile))
+    throw refused("FILE_CHANGED", "{} does not match the log", tile.path());
+}
+
+Findings replay(const FileTree& files, const TreeHead& head, Appender& index,
+                const std::stop_token& stop) {
+  Findings findings;
+  const Position from = index.size();
+  const auto leaves = read_leaves(files, index.edge(), head, findings);
+  if (!leaves) return findings;
+
+  Replayer replayer(index, head, findings);
+  Pipeline<std::vector<ReadEntry>> bundles([&](std::vector<ReadEntry> entries) {
+    if (stop.stop_requested()) throw uncheckable("STOPPED", "the audit was stopped");
+    for (ReadEntry& entry : entries) replayer.take(std::move(entry));
+  });
+  for (Position at = from; at < head.size && findings.failures.size() < Findings::most_failures;) {
+    const Tile bundle = Tile::in_tree(head.size, 0, at / tile_width).bundle();
+    const auto its_leaves =
+        std::span(*leaves).subspan(at - from, bundle.first() + bundle.width - at);
+    bundles.add(
+        [&files, bundle, at, its_leaves] { return read_bundle(files, bundle, at, its_leaves); });
+    at += its_leaves.size();
+  }
+  bundles.finish();
+  replayer.finish();
+  if (!replayer.broken()) check_tiles(files, from, index, replayer.partial_tiles(), findings);
+  return findings;
+}
+
+}  // namespace kledger

@@ -1,0 +1,149 @@
+#include "ledger/index/snapshot.hpp"
+
+#include "ledger/base/bytes.hpp"
+#include "ledger/index/packed_facts.hpp"
+#include "ledger/rules/authority.hpp"
+
+namespace kledger {
+
+const PolicyHistory& Snapshot::policies() const {
+  if (policies_) return *policies_;
+  const Positions positions = lookup(LookupKey::policy());
+  const std::scoped_lock lock(index_.mutex_);
+  // Each policy names the one before, so the last one identifies the whole history.
+  const auto& cached = index_.policies_;
+  if (cached && !positions.empty() &&
+      std::ranges::equal(cached->enacted, positions, {}, &PolicyHistory::Enacted::position) &&
+      cached->enacted.back().statement == digest_at(positions.back())) {
+    return *(policies_ = cached);
+  }
+  auto history = std::make_shared<PolicyHistory>();
+  for (const Position position : positions) enact(*statement(position), position, *history);
+  if (!positions.empty()) history->origin = statement(0)->predicate["origin"].text();
+  return *(policies_ = index_.policies_ = std::move(history));
+}
+
+Positions Snapshot::positions_under(Table table, const std::string& prefix, Position from,
+                                    std::size_t most) const {
+  Positions positions;
+  transaction_.scan(table, prefix + big_endian(from),
+                    [&](std::string_view key, std::string_view /*nothing*/) {
+                      if (!key.starts_with(prefix)) return false;
+                      positions.push_back(from_big_endian(key.substr(prefix.size())));
+                      return positions.size() < most;
+                    });
+  return positions;
+}
+
+Positions Snapshot::lookup(const LookupKey& key) const {
+  return positions_under(Table::lists, key.packed(), 0, SIZE_MAX);
+}
+
+Positions Snapshot::statements_signed_by(const std::string& fingerprint, Position from,
+                                         std::size_t most) const {
+  return positions_under(Table::signers, fingerprint + ' ', from, most);
+}
+
+std::shared_ptr<const Statement> Snapshot::statement(Position position) const {
+  if (const auto found = statements_.find(position); found != statements_.end())
+    return found->second;
+  if (statements_.size() >= 1024) statements_.clear();
+  auto read = std::make_shared<const Statement>(Statement::reopen_record(record_bytes(position)));
+  statements_.emplace(position, read);
+  return read;
+}
+
+Facts Snapshot::facts(Position first) const {
+  return unpack_facts(transaction_.get(Table::facts, big_endian(first)).substr(sizeof(Digest)));
+}
+
+Digest Snapshot::digest_at(Position first) const {
+  return Digest(as_array<32>(transaction_.get(Table::facts, big_endian(first))));
+}
+
+Hash Snapshot::subtree_hash(unsigned level, std::uint64_t n) const {
+  const Position last = ((n + 1) << level) - 1;
+  return as_array<32>(
+      transaction_.get(Table::hashes, big_endian(last)).substr(level * sizeof(Hash)));
+}
+
+std::optional<std::string_view> Snapshot::page(std::string_view name) const {
+  if (name.empty()) return transaction_.find(Table::pages, page_key(name));
+  return transaction_.get(Table::pages, page_key(name));
+}
+
+std::string_view Snapshot::checkpoint() const {
+  return transaction_.last(Table::checkpoints).value_or("");
+}
+
+std::string Snapshot::checkpoint_including(Position position) const {
+  std::string found;
+  transaction_.scan(Table::checkpoints, big_endian(position + 1),
+                    [&](std::string_view /*size*/, std::string_view note) {
+                      found = note;
+                      return false;
+                    });
+  return found;
+}
+
+std::string_view Snapshot::entry_bytes(Position position) const {
+  return transaction_.get(Table::entries, big_endian(position));
+}
+
+std::string_view Snapshot::record_bytes(Position first) const {
+  const std::string_view bytes = transaction_.get(Table::records, big_endian(first));
+  if (Digest::of(bytes) != digest_at(first))
+    throw transaction_.database().damaged("a record does not match its digest");
+  return bytes;
+}
+
+std::string Snapshot::tile_bytes(const Tile& tile) const {
+  std::string bytes;
+  for (std::uint64_t n = tile.first(); n < tile.first() + tile.width; ++n) {
+    if (tile.of_entries) {
+      const std::string_view entry = entry_bytes(n);
+      bytes.append(big_endian(entry.size(), 2)).append(entry);
+    } else {
+      bytes += as_bytes(subtree_hash(tile.level * tile_height, n));
+    }
+  }
+  return bytes;
+}
+
+std::optional<Position> Snapshot::find_position(Table table, const Digest& key) const {
+  const auto found = transaction_.find(table, as_bytes(key.bytes()));
+  return found ? std::optional(from_big_endian(*found)) : std::nullopt;
+}
+
+std::optional<Position> Snapshot::find_payload(const Digest& payload) const {
+  return find_position(Table::payloads, payload);
+}
+
+std::optional<Position> Snapshot::find_run_in_group(const Digest& comparison_key) const {
+  return find_position(Table::groups, comparison_key);
+}
+
+std::vector<Digest> Snapshot::digests_starting_with(std::string_view hex, std::size_t most) const {
+  std::string lowest(hex);
+  lowest.resize(64, '0');
+  const std::string from = LookupKey::record(Digest::from_hex(lowest).value_or(Digest())).packed();
+  std::vector<Digest> digests;
+  transaction_.scan(Table::lists, from, [&](std::string_view key, std::string_view /*nothing*/) {
+    if (key.front() != from.front()) return false;
+    const Digest digest(as_array<32>(key.substr(1)));
+    if (!digest.hex().starts_with(hex)) return false;
+    if (digests.empty() || digests.back() != digest) digests.push_back(digest);
+    return digests.size() < most;
+  });
+  return digests;
+}
+
+void Snapshot::scan_records(Position from, const RecordVisitor& visit) const {
+  transaction_.scan(Table::facts, big_endian(from),
+                    [&](std::string_view key, std::string_view row) {
+                      return visit(from_big_endian(key), Digest(as_array<32>(row)),
+                                   unpack_facts(row.substr(sizeof(Digest))));
+                    });
+}
+
+}  // namespace kledger

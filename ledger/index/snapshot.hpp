@@ -1,0 +1,96 @@
+#pragma once
+
+#include <mutex>
+#include <unordered_map>
+
+#include "ledger/index/database.hpp"
+#include "ledger/log/layout.hpp"
+#include "ledger/rules/view.hpp"
+
+namespace kledger {
+
+/// What has been derived from a ledger's files, in a form that answers questions quickly.
+class Index : Pinned {
+ public:
+  explicit Index(Path folder, Database::Life life = Database::Life::lasting)
+      : database_(std::move(folder), life) {}
+
+  [[nodiscard]] const Path& folder() const { return database_.folder(); }
+
+  /// If so, it is rebuilt when next opened.
+  [[nodiscard]] bool is_damaged() const { return database_.is_damaged(); }
+
+ private:
+  friend class Snapshot;
+
+  Database database_;
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<const PolicyHistory> policies_;  // the latest that a snapshot has read
+};
+
+/// An index at one moment. Cheap to make; keep it short, and to one thread.
+class Snapshot : public View, public HashReader, public PageReader {
+ public:
+  /// Returns false to stop.
+  using RecordVisitor = std::function<bool(Position first, const Digest&, const Facts&)>;
+
+  explicit Snapshot(const Index& index) : Snapshot(index, Transaction::Access::read) {}
+
+  [[nodiscard]] std::uint64_t size() const override { return transaction_.count(Table::entries); }
+  [[nodiscard]] const PolicyHistory& policies() const override;
+  [[nodiscard]] Positions lookup(const LookupKey& key) const override;
+  [[nodiscard]] Entry entry(Position position) const override {
+    return Entry::parse(entry_bytes(position));
+  }
+  [[nodiscard]] std::shared_ptr<const Statement> statement(Position position) const override;
+  [[nodiscard]] Facts facts(Position first) const override;
+  [[nodiscard]] std::string manifest(Position first) const override {
+    return std::string(record_bytes(first));
+  }
+  [[nodiscard]] Hash subtree_hash(unsigned level, std::uint64_t n) const override;
+  [[nodiscard]] std::optional<std::string_view> page(std::string_view name) const override;
+
+  /// The latest checkpoint, or an empty text.
+  [[nodiscard]] std::string_view checkpoint() const;
+
+  /// The earliest checkpoint that this index has seen to include `position`.
+  [[nodiscard]] std::string checkpoint_including(Position position) const;
+
+  [[nodiscard]] std::string_view entry_bytes(Position position) const;
+  [[nodiscard]] Digest digest_at(Position first) const;
+
+  /// A manifest's or statement's bytes, hashed again before they are returned.
+  [[nodiscard]] std::string_view record_bytes(Position first) const;
+
+  /// What the file of `tile` must hold. Requires that the tree has grown that far.
+  [[nodiscard]] std::string tile_bytes(const Tile& tile) const;
+
+  [[nodiscard]] std::optional<Position> find_payload(const Digest& payload) const;
+  [[nodiscard]] std::optional<Position> find_run_in_group(const Digest& comparison_key) const;
+  [[nodiscard]] std::vector<Digest> digests_starting_with(std::string_view hex,
+                                                          std::size_t most) const;
+  [[nodiscard]] Positions statements_signed_by(const std::string& fingerprint, Position from,
+                                               std::size_t most) const;
+
+  /// Visits distinct records in the order of their first entries.
+  void scan_records(Position from, const RecordVisitor& visit) const;
+
+ protected:
+  Snapshot(const Index& index, Transaction::Access access)
+      : transaction_(index.database_, access), index_(index) {}
+
+  static std::string page_key(std::string_view name) { return '/' + std::string(name); }
+
+  Transaction transaction_;
+  mutable std::shared_ptr<const PolicyHistory> policies_;
+  mutable std::unordered_map<Position, std::shared_ptr<const Statement>> statements_;
+
+ private:
+  [[nodiscard]] Positions positions_under(Table table, const std::string& prefix, Position from,
+                                          std::size_t most) const;
+  [[nodiscard]] std::optional<Position> find_position(Table table, const Digest& key) const;
+
+  const Index& index_;
+};
+
+}  // namespace kledger

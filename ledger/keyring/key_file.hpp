@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ledger/keyring/private_key.hpp"
+#include "ledger/system/files.hpp"
+
+namespace kledger {
+
+/// Reads a private key (PEM or OpenSSH), or a public one that ssh-agent signs for. A passphrase
+/// comes from `$KLEDGER_PASSPHRASE`, or else from the terminal.
+SignerPtr load_signer(const Path& file);
+
+/// Reads PEM or an OpenSSH line, however it was pasted.
+PublicKey parse_public_key(std::string_view text);
+
+/// Writes a new key to `file` (0600), and its public half to `<file>.pub`. Overwrites neither.
+SignerPtr create_key_files(const Path& file, Algorithm algorithm = Algorithm::ed25519,
+                           std::string_view passphrase = {});
+
+Secret ask_passphrase(const Path& file);
+
+}  // namespace kledger

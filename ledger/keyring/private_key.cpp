@@ -1,0 +1,174 @@
+#include "ledger/keyring/private_key.hpp"
+
+#include <algorithm>
+
+#include <openssl/core_names.h>
+#include <openssl/evp.h>
+#include <openssl/param_build.h>
+#include <openssl/pem.h>
+#include <sodium.h>
+
+#include "ledger/base/bytes.hpp"
+#include "ledger/base/errors.hpp"
+#include "ledger/base/hash.hpp"
+#include "ledger/base/text.hpp"
+
+namespace kledger {
+namespace {
+
+using Key = Owned<EVP_PKEY, EVP_PKEY_free>;
+using Buffer = Owned<BIO, BIO_free>;
+
+class Ed25519Signer final : public Signer, Pinned {
+ public:
+  explicit Ed25519Signer(std::string_view seed) : key_(Algorithm::ed25519, expand(seed)) {}
+  ~Ed25519Signer() override { sodium_memzero(secret_.data(), secret_.size()); }
+
+  [[nodiscard]] const PublicKey& public_key() const override { return key_; }
+  [[nodiscard]] std::string sign(std::string_view message) const override {
+    std::string signature(crypto_sign_BYTES, '\0');
+    crypto_sign_detached(writable_data(signature), nullptr, unsigned_data(message), message.size(),
+                         secret_.data());
+    return signature;
+  }
+
+ private:
+  std::string expand(std::string_view seed) {
+    if (seed.size() != crypto_sign_SEEDBYTES)
+      throw refused("BAD_KEY", "the Ed25519 key has the wrong length");
+    init_sodium();
+    std::string raw(crypto_sign_PUBLICKEYBYTES, '\0');
+    crypto_sign_seed_keypair(writable_data(raw), secret_.data(), unsigned_data(seed));
+    return raw;
+  }
+
+  std::array<unsigned char, crypto_sign_SECRETKEYBYTES> secret_{};
+  PublicKey key_;
+};
+
+PublicKey public_half(EVP_PKEY* key) {
+  std::array<char, 32> curve{};
+  EVP_PKEY_get_group_name(key, curve.data(), curve.size(), nullptr);
+  const bool p256 = std::string_view(curve.data()) == "prime256v1";
+  if (!p256 && EVP_PKEY_is_a(key, "ED25519") != 1) {
+    throw refused(
+        "BAD_KEY",
+        "{} keys are not supported; use Ed25519 or P-256, or make a key with `kledger keygen FILE`",
+        curve[0] != '\0' ? curve.data() : EVP_PKEY_get0_type_name(key));
+  }
+  if (p256)
+    EVP_PKEY_set_utf8_string_param(key, OSSL_PKEY_PARAM_EC_POINT_CONVERSION_FORMAT, "uncompressed");
+  std::string raw(65, '\0');
+  std::size_t size = 0;
+  EVP_PKEY_get_octet_string_param(key, OSSL_PKEY_PARAM_PUB_KEY, writable_data(raw), raw.size(),
+                                  &size);
+  return {p256 ? Algorithm::p256 : Algorithm::ed25519, raw.substr(0, size)};
+}
+
+class P256Signer final : public Signer {
+ public:
+  explicit P256Signer(Key secret) : secret_(std::move(secret)), key_(public_half(secret_.get())) {}
+
+  [[nodiscard]] const PublicKey& public_key() const override { return key_; }
+  [[nodiscard]] std::string sign(std::string_view message) const override {
+    const Owned<EVP_MD_CTX, EVP_MD_CTX_free> context(EVP_MD_CTX_new());
+    std::string signature(static_cast<std::size_t>(EVP_PKEY_get_size(secret_.get())), '\0');
+    std::size_t size = signature.size();
+    if (EVP_DigestSignInit(context.get(), nullptr, EVP_sha256(), nullptr, secret_.get()) != 1 ||
+        EVP_DigestSign(context.get(), writable_data(signature), &size, unsigned_data(message),
+                       message.size()) != 1) {
+      throw uncheckable("CRYPTO_UNAVAILABLE", "OpenSSL could not sign");
+    }
+    return signature.substr(0, size);
+  }
+
+ private:
+  Key secret_;
+  PublicKey key_;
+};
+
+Buffer reader_of(std::string_view text) {
+  return Buffer(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())));
+}
+
+std::string contents_of(const Buffer& buffer) {
+  char* data = nullptr;
+  const long size = BIO_get_mem_data(buffer.get(), &data);
+  return {data, static_cast<std::size_t>(size)};
+}
+
+int give_passphrase(char* out, int room, int /*writing*/, void* passphrase) {
+  return static_cast<int>(
+      static_cast<std::string_view*>(passphrase)->copy(out, static_cast<std::size_t>(room)));
+}
+
+}  // namespace
+
+Secret::~Secret() {
+  bytes_.resize(bytes_.capacity());
+  sodium_memzero(bytes_.data(), bytes_.size());
+}
+
+SignerPtr ed25519_signer(std::string_view seed) {
+  return std::make_shared<Ed25519Signer>(seed);
+}
+
+SignerPtr p256_signer(std::string_view scalar, const PublicKey& key) {
+  const Owned<BIGNUM, BN_clear_free> number(BN_secure_new());
+  BN_bin2bn(unsigned_data(scalar), static_cast<int>(scalar.size()), number.get());
+  const Owned<OSSL_PARAM_BLD, OSSL_PARAM_BLD_free> builder(OSSL_PARAM_BLD_new());
+  OSSL_PARAM_BLD_push_utf8_string(builder.get(), OSSL_PKEY_PARAM_GROUP_NAME, "prime256v1", 0);
+  OSSL_PARAM_BLD_push_BN(builder.get(), OSSL_PKEY_PARAM_PRIV_KEY, number.get());
+  OSSL_PARAM_BLD_push_octet_string(builder.get(), OSSL_PKEY_PARAM_PUB_KEY, key.raw().data(),
+                                   key.raw().size());
+  const Owned<OSSL_PARAM, OSSL_PARAM_free> parameters(OSSL_PARAM_BLD_to_param(builder.get()));
+  const Owned<EVP_PKEY_CTX, EVP_PKEY_CTX_free> context(
+      EVP_PKEY_CTX_new_from_name(nullptr, "EC", nullptr));
+  EVP_PKEY* made = nullptr;
+  if (EVP_PKEY_fromdata_init(context.get()) != 1 ||
+      EVP_PKEY_fromdata(context.get(), &made, EVP_PKEY_KEYPAIR, parameters.get()) != 1) {
+    throw refused("BAD_KEY", "the P-256 key is damaged");
+  }
+  return std::make_shared<P256Signer>(Key(made));
+}
+
+SignerPtr signer_from_pem(std::string_view pem, std::string_view passphrase) {
+  Key key(PEM_read_bio_PrivateKey(reader_of(pem).get(), nullptr, give_passphrase, &passphrase));
+  if (!key && contains(pem, "ENCRYPTED"))
+    throw refused("BAD_PASSPHRASE", "the passphrase is wrong, or the key is damaged");
+  if (!key) throw refused("BAD_KEY", "the private key is damaged or cut off");
+  if (public_half(key.get()).algorithm() == Algorithm::p256)
+    return std::make_shared<P256Signer>(std::move(key));
+  std::string seed(crypto_sign_SEEDBYTES, '\0');
+  std::size_t size = seed.size();
+  EVP_PKEY_get_raw_private_key(key.get(), writable_data(seed), &size);
+  return ed25519_signer(Secret(std::move(seed)).view());
+}
+
+PublicKey public_key_from_pem(std::string_view pem) {
+  const Key key(PEM_read_bio_PUBKEY(reader_of(pem).get(), nullptr, nullptr, nullptr));
+  if (!key) throw refused("BAD_KEY", "the public key is damaged or cut off");
+  return public_half(key.get());
+}
+
+std::string to_pem(const PublicKey& key) {
+  const Buffer buffer(BIO_new(BIO_s_mem()));
+  const std::string der = key.spki();
+  PEM_write_bio(buffer.get(), PEM_STRING_PUBLIC, "", unsigned_data(der),
+                static_cast<long>(der.size()));
+  return contents_of(buffer);
+}
+
+Secret generate_pem(Algorithm algorithm, std::string_view passphrase) {
+  const Key key(algorithm == Algorithm::p256 ? EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256")
+                                             : EVP_PKEY_Q_keygen(nullptr, nullptr, "ED25519"));
+  const Buffer buffer(BIO_new(BIO_s_secmem()));
+  const EVP_CIPHER* cipher = passphrase.empty() ? nullptr : EVP_aes_256_cbc();
+  if (!key || PEM_write_bio_PKCS8PrivateKey(buffer.get(), key.get(), cipher, nullptr, 0,
+                                            give_passphrase, &passphrase) != 1) {
+    throw uncheckable("CRYPTO_UNAVAILABLE", "OpenSSL could not make a key");
+  }
+  return Secret(contents_of(buffer));
+}
+
+}  // namespace kledger

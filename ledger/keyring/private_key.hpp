@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "ledger/keyring/secret.hpp"
+#include "ledger/signing/public_key.hpp"
+
+namespace kledger {
+
+using SignerPtr = std::shared_ptr<const Signer>;
+
+/// From a seed of 32 bytes.
+SignerPtr ed25519_signer(std::string_view seed);
+
+/// From a big-endian scalar and its public key.
+SignerPtr p256_signer(std::string_view scalar, const PublicKey& key);
+
+/// Reads PKCS #8 or SEC 1. Throws `BAD_KEY`, or `BAD_PASSPHRASE` for an encrypted key.
+SignerPtr signer_from_pem(std::string_view pem, std::string_view passphrase);
+
+PublicKey public_key_from_pem(std::string_view pem);
+std::string to_pem(const PublicKey& key);
+
+/// A new private key as PKCS #8, encrypted if `passphrase` is not empty.
+Secret generate_pem(Algorithm algorithm, std::string_view passphrase);
+
+}  // namespace kledger

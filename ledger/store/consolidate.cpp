@@ -1,0 +1,136 @@
+// `git repack --geometric` would do, except that it finds no deltas between partial tiles: each
+// has a different name. So this chooses the packs and names their objects, and git packs them.
+
+#include "ledger/store/consolidate.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "ledger/base/text.hpp"
+#include "ledger/store/pack.hpp"
+#include "ledger/store/repository.hpp"
+
+namespace kledger {
+namespace {
+
+Path with_extension(Path path, const char* extension) {
+  return path.replace_extension(extension);
+}
+
+// Index files, with their sizes, which grow with the number of objects.
+std::vector<std::pair<std::uintmax_t, Path>> list_packs(const Path& repository) {
+  std::vector<std::pair<std::uintmax_t, Path>> packs;
+  for (const auto& file : std::filesystem::directory_iterator(pack_folder(repository))) {
+    std::error_code vanished;
+    if (file.path().extension() != ".idx" || !file.path().filename().string().starts_with("pack-"))
+      continue;
+    const std::uintmax_t size = file.file_size(vanished);
+    if (!vanished) packs.emplace_back(size, file.path());
+  }
+  return packs;
+}
+
+std::vector<Path> choose_packs(const Path& repository) {
+  auto packs = list_packs(repository);
+  std::erase_if(packs, [](const auto& pack) {
+    return is_present(with_extension(pack.second, ".keep")) ||
+           !is_present(with_extension(pack.second, ".pack"));
+  });
+  std::ranges::sort(packs);
+  std::size_t merged = 0;
+  std::uintmax_t smaller = 0;
+  for (std::size_t i = 0; i < packs.size(); smaller += packs[i++].first) {
+    if (packs[i].first < 2 * smaller) merged = i + 1;
+  }
+  std::vector<Path> chosen;
+  for (std::size_t i = 0; i < merged; ++i) chosen.push_back(packs[i].second);
+  return chosen;
+}
+
+// Input for `git pack-objects`, which tries objects of one name as deltas of each other.
+class ObjectList {
+ public:
+  ObjectList(const Path& repository, const std::vector<Path>& packs) : repository_(repository) {
+    for (const Path& pack : packs) {
+      for (const ObjectId& id : objects_in(pack)) unnamed_.insert(id);
+    }
+  }
+
+  std::string lines() && {
+    // The newest commits may be in packs that were written, or still kept, when we chose.
+    int misses = 0;
+    for (auto id = repository_.resolve(main_ref); id && misses < 64;) {
+      const Commit commit = repository_.commit(*id);
+      misses = add(*id, "") ? 0 : misses + 1;
+      add(commit.tree, "/");
+      add_folder(commit.tree, "/");
+      id = commit.parent;
+    }
+    while (!unnamed_.empty()) add(ObjectId(*unnamed_.begin()), "");
+    return std::move(lines_);
+  }
+
+ private:
+  bool add(const ObjectId& id, std::string_view name) {
+    if (unnamed_.erase(id) == 0) return false;
+    lines_.append(to_hex(id)).append(" ").append(name).append("\n");
+    return true;
+  }
+
+  void add_folder(const ObjectId& tree, const std::string& prefix) {
+    const std::size_t partial = prefix.find(".p/");
+    for (const auto& [name, id] : repository_.tree(tree)) {
+      if (!unnamed_.contains(id)) continue;
+      const std::string path = prefix + printable(name);
+      add(id, std::string_view(path).substr(1, partial - 1));
+      if (name.ends_with('/')) add_folder(id, path);
+    }
+  }
+
+  Repository repository_;
+  std::set<ObjectId> unnamed_;
+  std::string lines_;
+};
+
+// What git leaves when it is killed, and packs whose removal was cut short.
+void remove_debris(const Path& repository) {
+  const auto long_ago = std::filesystem::file_time_type::clock::now() - std::chrono::hours(6);
+  for (const auto& file : std::filesystem::directory_iterator(pack_folder(repository))) {
+    std::error_code ignored;
+    if (!is_present(with_extension(file.path(), ".idx")) &&
+        file.last_write_time(ignored) < long_ago && !ignored) {
+      remove(file.path(), ignored);
+    }
+  }
+}
+
+}  // namespace
+
+std::size_t count_packs(const Path& repository) {
+  return list_packs(repository).size();
+}
+
+std::size_t consolidate(const Path& repository, std::size_t tolerated) {
+  if (count_packs(repository) <= tolerated) return 0;
+  const auto lock = try_lock(repository / "consolidate.lock");
+  const std::vector<Path> packs = lock ? choose_packs(repository) : std::vector<Path>();
+  if (packs.empty()) return 0;
+
+  Command command =
+      git_command(repository, {"-c", "core.fsync=all", "pack-objects", "--quiet",
+                               "--delta-base-offset", "--window=3", "--depth=50", "--threads=1",
+                               "--compression=1", pack_folder(repository) / "pack"});
+  command.input = ObjectList(repository, packs).lines();
+  const std::string merged = "pack-" + std::string(trim(run_git(command)));
+  sync_folder(pack_folder(repository));
+  for (const Path& pack : packs) {
+    if (pack.stem() == merged || is_present(with_extension(pack, ".keep"))) continue;
+    std::error_code ignored;
+    for (const char* extension : {".idx", ".pack", ".rev", ".bitmap", ".mtimes"})
+      remove(with_extension(pack, extension), ignored);
+  }
+  remove_debris(repository);
+  return packs.size();
+}
+
+}  // namespace kledger

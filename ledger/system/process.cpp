@@ -1,0 +1,143 @@
+#include "ledger/system/process.hpp"
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "ledger/base/errors.hpp"
+
+namespace kledger {
+namespace {
+
+std::pair<Descriptor, Descriptor> make_pipe() {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw io_error("create", "a pipe", errno);
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+// A file rather than a pipe, so that nothing has to feed it.
+Descriptor input_file(std::string_view content) {
+  Descriptor file(::memfd_create("input", MFD_CLOEXEC));
+  if (!file.is_open()) throw io_error("create", "a program's input", errno);
+  file.write_all(content, "a program's input");
+  ::lseek(file.number(), 0, SEEK_SET);
+  return file;
+}
+
+std::vector<std::string> changed_environment(const std::vector<std::string>& changes) {
+  std::vector<std::string> variables;
+  for (char** variable = environ; *variable != nullptr; ++variable)
+    variables.emplace_back(*variable);
+  for (const std::string& change : changes) {
+    const std::string prefix = change.substr(0, change.find('=')) + '=';
+    std::erase_if(variables,
+                  [&](const std::string& variable) { return variable.starts_with(prefix); });
+    if (change.starts_with(prefix)) variables.push_back(change);
+  }
+  return variables;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& texts) {
+  std::vector<char*> pointers(texts.size() + 1);
+  std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
+pid_t spawn(const Command& command, const std::array<int, 3>& streams) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  const Owned<posix_spawn_file_actions_t, posix_spawn_file_actions_destroy> owned_actions(&actions);
+  for (int stream = 0; stream < 3; ++stream)
+    posix_spawn_file_actions_adddup2(&actions, streams[stream], stream);
+  posix_spawn_file_actions_addclosefrom_np(&actions, 3);
+
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  const Owned<posix_spawnattr_t, posix_spawnattr_destroy> owned_attributes(&attributes);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  sigaddset(&signals, SIGPIPE);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+  std::vector<std::string> arguments = command.arguments;
+  std::vector<std::string> environment = changed_environment(command.environment);
+  pid_t id = 0;
+  const int error = posix_spawnp(&id, arguments.front().c_str(), &actions, &attributes,
+                                 pointers_to(arguments).data(), pointers_to(environment).data());
+  if (error != 0) {
+    throw uncheckable("CANNOT_START", "cannot start {}: {}", arguments.front(),
+                      std::generic_category().message(error));
+  }
+  return id;
+}
+
+}  // namespace
+
+Process::Process(const Command& command)
+    : deadline_(std::chrono::steady_clock::now() + command.time_limit),
+      output_limit_(command.output_limit) {
+  auto [output, child_output] = make_pipe();
+  auto [errors, child_errors] = make_pipe();
+  id_ = spawn(command,
+              {input_file(command.input).number(), child_output.number(), child_errors.number()});
+  output_ = std::move(output);
+  errors_ = std::move(errors);
+}
+
+Process::~Process() {
+  if (id_ != 0) reap();
+}
+
+int Process::reap() {
+  ::kill(-id_, SIGKILL);
+  int status = 0;
+  while (::waitpid(id_, &status, 0) < 0 && errno == EINTR) {
+  }
+  id_ = 0;
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+bool Process::has_exited() const {
+  siginfo_t info{};
+  return ::waitid(P_PID, static_cast<id_t>(id_), &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+         info.si_pid != 0;
+}
+
+Outcome Process::wait() {
+  Outcome outcome;
+  const std::array streams{std::pair(&output_, &outcome.output),
+                           std::pair(&errors_, &outcome.errors)};
+  // Only a prompt wake-up: where the kernel has no pidfd, the poll's time-out serves.
+  const Descriptor exit(static_cast<int>(::syscall(SYS_pidfd_open, id_, 0)));
+  while (!outcome.timed_out && !outcome.overflowed) {
+    // What the program left running may hold the pipes open, so its own exit ends the wait.
+    const bool exited = has_exited();
+    std::array<pollfd, 3> polled{
+        {{output_.number(), POLLIN, 0}, {errors_.number(), POLLIN, 0}, {exit.number(), POLLIN, 0}}};
+    if (::poll(polled.data(), polled.size(), exited ? 0 : 20) < 0) continue;
+    if (exited && polled[0].revents == 0 && polled[1].revents == 0) break;
+    for (std::size_t i = 0; i < streams.size(); ++i) {
+      const auto [pipe, text] = streams[i];
+      if (polled[i].revents != 0 &&
+          pipe->read_some(*text, 64 * limits::kib, "a program's output") == 0)
+        *pipe = Descriptor();
+    }
+    outcome.overflowed = outcome.output.size() + outcome.errors.size() > output_limit_;
+    outcome.timed_out = !exited && std::chrono::steady_clock::now() > deadline_;
+  }
+  outcome.status = reap();
+  return outcome;
+}
+
+}  // namespace kledger

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <sys/types.h>
+
+#include "ledger/system/files.hpp"
+
+namespace kledger {
+
+/// A program to start. No shell ever sees its arguments.
+struct Command {
+  std::vector<std::string> arguments;
+  std::string input{};
+  std::vector<std::string> environment{};  ///< `NAME=value` sets a variable; `NAME` removes it.
+  std::chrono::milliseconds time_limit = std::chrono::hours(1);
+  std::size_t output_limit = limits::document_bytes;
+};
+
+struct Outcome {
+  int status = 0;  ///< The exit code, or 128 and the signal.
+  bool timed_out = false;
+  bool overflowed = false;
+  std::string output{};
+  std::string errors{};
+
+  [[nodiscard]] bool succeeded() const { return status == 0 && !timed_out && !overflowed; }
+};
+
+/// A running program, in a process group of its own, which dies with this object.
+class Process : Pinned {
+ public:
+  /// Throws `CANNOT_START`.
+  explicit Process(const Command& command);
+  ~Process();
+
+  [[nodiscard]] pid_t id() const { return id_; }
+
+  /// Standard output, for a caller that reads it as it comes rather than through wait().
+  Descriptor take_output() { return std::move(output_); }
+
+  /// Collects the output until the program ends or passes a limit.
+  Outcome wait();
+
+ private:
+  int reap();
+  [[nodiscard]] bool has_exited() const;
+
+  pid_t id_ = 0;
+  Descriptor output_;
+  Descriptor errors_;
+  std::chrono::steady_clock::time_point deadline_;
+  std::size_t output_limit_;
+};
+
+inline Outcome run(const Command& command) {
+  return Process(command).wait();
+}
+
+}  // namespace kledger

@@ -1,0 +1,77 @@
+#include "ledger/writer/batch.hpp"
+
+namespace kledger {
+namespace {
+
+constexpr std::size_t bytes_per_task = 512 * limits::kib;
+
+}  // namespace
+
+Batch::Batch(Appender& log, TreeEditor& tree)
+    : log_(log),
+      tree_(tree),
+      old_size_(log.size()),
+      at_(std::max(now(), log.latest_time())),
+      compressing_([this](PackedFiles files) { store(std::move(files)); }) {
+  if (old_size_ == 0) add_file({std::string(attributes_path), attributes_content});
+}
+
+Position Batch::add(const Statement& statement, const std::vector<const Listed*>& records) {
+  const Position position = log_.add_statement(statement, at_);
+  add_file({record_path(position, statement.digest, Kind::statement), statement.bytes});
+  for (const Listed* listed : records) {
+    const Record& record = listed->record;
+    if (log_.add_record(*listed, position, at_))
+      add_file({record_path(log_.size() - 1, record.digest, record.kind()), record.bytes});
+  }
+  return position;
+}
+
+TreeEntries Batch::seal() {
+  log_.add_index(at_);
+  for (const Tile& tile : new_tiles(old_size_, log_.size())) {
+    add_tile(tile);
+    if (tile.level == 0) add_tile(tile.bundle());
+  }
+  PackedFiles rest = compress(waiting_);
+  compressing_.finish();
+  store(std::move(rest));
+  for (const auto& [path, blob] : stored_) tree_.put(path, blob);
+  TreeEntries root = tree_.write(pack_);
+  for (std::uint64_t n = old_size_ / tile_width; n < log_.size() / tile_width; ++n)
+    tree_.forget(records_folder(n));
+  return root;
+}
+
+void Batch::add_tile(const Tile& tile) {
+  add_file({.path = tile.path(),
+            .owned = log_.tile_bytes(tile),
+            .effort = tile.of_entries ? Effort::fast : Effort::store});
+  if (!tile.is_partial()) tree_.remove_folder(tile.path() + ".p");
+}
+
+void Batch::add_file(File file) {
+  waiting_bytes_ += file.borrowed.size() + file.owned.size();
+  waiting_.push_back(std::move(file));
+  if (waiting_bytes_ < bytes_per_task) return;
+  compressing_.add([files = std::exchange(waiting_, {})] { return compress(files); });
+  waiting_bytes_ = 0;
+}
+
+Batch::PackedFiles Batch::compress(const std::vector<File>& files) {
+  PackedFiles packed;
+  packed.reserve(files.size());
+  for (const File& file : files) {
+    packed.emplace_back(
+        file.path, PackedObject::of(ObjectType::blob,
+                                    file.owned.empty() ? file.borrowed : file.owned, file.effort));
+  }
+  return packed;
+}
+
+void Batch::store(PackedFiles files) {
+  for (auto& [path, object] : files)
+    stored_.emplace_back(std::move(path), pack_.add(std::move(object)));
+}
+
+}  // namespace kledger

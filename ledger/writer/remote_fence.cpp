@@ -1,0 +1,104 @@
+// The remote has two refs. `refs/heads/fence` is a chain of commits, each with a batch's unsigned
+// tree and its SignerState as the message; moving it is the commit point. `main` follows with the
+// signed commit, so a standby always has all that it needs to finish a batch.
+
+#include "ledger/base/errors.hpp"
+#include "ledger/base/text.hpp"
+#include "ledger/store/pack.hpp"
+#include "ledger/store/repository.hpp"
+#include "ledger/writer/fence.hpp"
+
+namespace kledger {
+namespace {
+
+constexpr const char* shared_fence_ref = "refs/heads/fence";
+constexpr const char* own_fence_ref = "refs/kledger/fence";
+
+class RemoteFence final : public Fence {
+ public:
+  RemoteFence(LedgerFolder folder, std::string remote)
+      : folder_(std::move(folder)), remote_(std::move(remote)) {}
+
+  SignerState recall() override {
+    remove_stale_locks();
+    if (!remote_tip()) start_remote();
+    // Not forced: a remote that has lost or rewritten what we hold is refused.
+    run_git(git({"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-head-ok",
+                 "--atomic", "--", remote_, fmt::format("{}:{}", shared_fence_ref, own_fence_ref),
+                 fmt::format("{0}:{0}", main_ref)}));
+    const Repository repository(folder_.repository());
+    tip_ = repository.resolve(own_fence_ref);
+    return SignerState::parse(repository.commit(tip_.value_or(ObjectId())).message,
+                              "the fence on " + remote_);
+  }
+
+  void advance(const SignerState& state) override {
+    Pack pack;
+    const ObjectId commit = pack.add(PackedObject::of(
+        ObjectType::commit, Commit{pack.add_tree(state.tree), tip_, state.str()}.bytes(now()),
+        Effort::store));
+    const Path keep = std::move(pack).write(folder_.repository());
+    push(commit, shared_fence_ref);
+    Repository(folder_.repository()).move_ref(own_fence_ref, tip_, commit);
+    tip_ = commit;
+    release_pack(keep);
+  }
+
+  void share(const ObjectId& commit) override { push(commit, main_ref); }
+
+  [[nodiscard]] bool overtaken() const override { return remote_tip() != tip_; }
+
+ private:
+  [[nodiscard]] Command git(const std::vector<std::string>& arguments) const {
+    Command command = git_command(folder_.repository(), arguments);
+    command.time_limit =
+        arguments.front() == "fetch" ? std::chrono::minutes(60) : std::chrono::minutes(5);
+    return command;
+  }
+
+  [[nodiscard]] std::optional<ObjectId> remote_tip() const {
+    return parse_object_id(
+        run_git(git({"ls-remote", "--", remote_, shared_fence_ref})).substr(0, 40));
+  }
+
+  void start_remote() {
+    const Repository repository(folder_.repository());
+    if (repository.resolve(own_fence_ref)) {
+      throw uncheckable("REPOSITORY_BEHIND",
+                        "{} has lost the branch `fence`; restore it before anything is signed",
+                        remote_);
+    }
+    const SignerState state = local_fence(folder_)->recall();
+    share(repository.resolve(main_ref).value_or(ObjectId()));
+    advance(state);
+  }
+
+  void push(const ObjectId& commit, const char* ref) const {
+    const Outcome outcome =
+        run(git({"push", "--porcelain", "--no-verify", "--", remote_, to_hex(commit) + ':' + ref}));
+    if (outcome.succeeded()) return;
+    if (contains(outcome.output, "rejected]"))
+      throw uncheckable("FENCED", "{} refused to move {}: another writer may be ahead ({})",
+                        remote_, ref, trim(outcome.errors));
+    throw uncheckable("GIT_ERROR", "cannot push to {}: {}", remote_, trim(outcome.errors));
+  }
+
+  // Left by a fetch that was killed. The caller holds the writer's lock.
+  void remove_stale_locks() const {
+    std::error_code ignored;
+    for (const char* ref : {own_fence_ref, main_ref, "HEAD"})
+      remove((folder_.repository() / ref).concat(".lock"), ignored);
+  }
+
+  LedgerFolder folder_;
+  std::string remote_;
+  std::optional<ObjectId> tip_;
+};
+
+}  // namespace
+
+std::unique_ptr<Fence> remote_fence(const LedgerFolder& folder, const std::string& remote) {
+  return std::make_unique<RemoteFence>(folder, remote);
+}
+
+}  // namespace kledger

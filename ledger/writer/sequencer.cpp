@@ -1,0 +1,132 @@
+#include "ledger/writer/sequencer.hpp"
+
+#include "ledger/base/errors.hpp"
+#include "ledger/system/log.hpp"
+
+namespace kledger {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t largest_batch = 2048;
+constexpr Milliseconds chore_interval(500);
+constexpr int fence_attempts = 4;
+
+}  // namespace
+
+Sequencer::Sequencer(const Ledger& ledger, const WriterLock& lock, const Options& options)
+    : ledger_(ledger),
+      lock_(lock),
+      options_(options),
+      writer_(std::make_unique<Writer>(ledger, lock)),
+      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+void Sequencer::submit(Submission submission, bool enrolled, Callback done) {
+  const std::scoped_lock lock(mutex_);
+  auto& lane = lanes_[enrolled ? 0 : 1];
+  if (lane.size() >= options_.queue_depth)
+    throw uncheckable("OVERLOADED", "too many submissions are waiting; try again shortly");
+  lane.push_back({std::move(submission), std::move(done)});
+  arrived_.notify_one();
+}
+
+void Sequencer::halt(std::optional<Error> reason) {
+  const std::scoped_lock lock(mutex_);
+  halted_ = std::move(reason);
+}
+
+Sequencer::Status Sequencer::status() const {
+  const std::scoped_lock lock(mutex_);
+  Status status = status_;
+  if (halted_) status.trouble = halted_;
+  status.queued = lanes_[0].size() + lanes_[1].size();
+  return status;
+}
+
+void Sequencer::run(const std::stop_token& stop) {
+  while (true) {
+    std::vector<Waiting> batch = take_batch(stop);
+    if (!batch.empty()) {
+      const auto started = Clock::now();
+      commit(std::move(batch));
+      std::this_thread::sleep_until(started + options_.batch_interval);
+    } else if (stop.stop_requested()) {
+      return;
+    } else {
+      attend_to_chores();
+    }
+  }
+}
+
+std::vector<Sequencer::Waiting> Sequencer::take_batch(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  arrived_.wait_for(lock, stop, chore_interval,
+                    [this] { return !lanes_[0].empty() || !lanes_[1].empty(); });
+  std::vector<Waiting> batch;
+  for (auto& lane : lanes_) {
+    for (; !lane.empty() && batch.size() < largest_batch; lane.pop_front())
+      batch.push_back(std::move(lane.front()));
+  }
+  return batch;
+}
+
+void Sequencer::commit(std::vector<Waiting> batch) {
+  std::vector<Submission> submissions;
+  submissions.reserve(batch.size());
+  for (Waiting& waiting : batch) submissions.push_back(std::move(waiting.submission));
+  std::vector<Placement> placements;
+  std::optional<Error> trouble;
+  // Losing the fence to another writer is routine, and a repeated statement is only a retry.
+  for (int attempt = 0;
+       attempt == 0 || (attempt < fence_attempts && trouble && trouble->code() == "FENCED");
+       ++attempt) {
+    trouble = with_writer(
+        [&](Writer& writer) { placements = writer.append(submissions, Writer::OnRefusal::skip); });
+  }
+  if (!trouble) {
+    const std::scoped_lock lock(mutex_);
+    ++status_.commits;
+  }
+  for (std::size_t i = 0; i < batch.size(); ++i)
+    batch[i].done(trouble ? Placement(*trouble) : placements[i]);
+}
+
+void Sequencer::attend_to_chores() {
+  with_writer([this](Writer& writer) {
+    const Time latest = [this] {
+      const Snapshot log(ledger_.index());
+      return log.entry(log.size() - 1).at;
+    }();
+    if (writer.overtaken()) {
+      writer_.reset();
+      writer_ = std::make_unique<Writer>(ledger_, lock_);
+    } else if (now() - latest >= options_.heartbeat) {
+      writer.heartbeat();
+    } else if (writer.missing_cosignatures() > 0) {
+      writer.gather_late_cosignatures();
+    }
+  });
+}
+
+std::optional<Error> Sequencer::with_writer(const std::function<void(Writer&)>& work) {
+  if (const std::scoped_lock lock(mutex_); halted_) return halted_;
+  std::optional<Error> trouble;
+  try {
+    if (!writer_) writer_ = std::make_unique<Writer>(ledger_, lock_);
+    work(*writer_);
+  } catch (const Error& error) {
+    // Whatever the writer objects to in its own ledger, the submission is not to blame.
+    trouble = Error(Failure::uncheckable, error.code(), error.what());
+  } catch (const std::exception& error) {
+    trouble = uncheckable("IO_ERROR", "{}", error.what());
+  }
+  if (trouble) writer_.reset();
+  const std::scoped_lock lock(mutex_);
+  if (trouble && !status_.trouble) log_line("writing has stopped: {}", trouble->what());
+  if (!trouble && status_.trouble) log_line("writing has resumed");
+  status_.trouble = trouble;
+  if (writer_) status_.missing_cosignatures = writer_->missing_cosignatures();
+  return trouble;
+}
+
+}  // namespace kledger

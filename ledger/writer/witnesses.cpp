@@ -1,0 +1,93 @@
+#include "ledger/writer/witnesses.hpp"
+
+#include <algorithm>
+#include <future>
+
+#include "ledger/base/errors.hpp"
+#include "ledger/system/log.hpp"
+
+namespace kledger {
+namespace {
+
+constexpr std::chrono::seconds rest(3);
+
+std::string request_body(std::uint64_t old_size, const Checkpoint& checkpoint,
+                         const HashReader& hashes) {
+  std::string body = fmt::format("old {}\n", old_size);
+  if (old_size > 0) {
+    for (const Hash& hash : prove_consistency(old_size, checkpoint.size(), hashes))
+      body += hash_to_base64(hash) + '\n';
+  }
+  return body + '\n' + checkpoint.str();
+}
+
+}  // namespace
+
+Witnesses::Witnesses(const Trust& trust, Milliseconds timeout) {
+  for (const auto& [name, key, url] : trust.witnesses()) {
+    if (url.empty() || !key.is(NoteKey::Type::witness)) continue;
+    witnesses_.push_back({name, key, std::make_unique<HttpClient>(url, timeout, 64 * limits::kib)});
+  }
+}
+
+bool Witnesses::take_reply(Witness& witness, const HttpClient::Reply& reply,
+                           Checkpoint& checkpoint) {
+  if (reply.status == 200 && checkpoint.adopt_signature(reply.body, witness.key)) {
+    witness.size = checkpoint.size();
+    witness.cosigned = true;
+    return false;
+  }
+  const auto its_size = reply.status == 409 ? parse_decimal(trim(reply.body)) : std::nullopt;
+  if (its_size && *its_size <= checkpoint.size()) {
+    witness.size = *its_size;
+    return true;
+  }
+  witness.ahead = its_size || reply.status == 422;
+  throw uncheckable("WITNESS_ERROR", "it answered {} {}", reply.status, excerpt(trim(reply.body)));
+}
+
+bool Witnesses::gather(Checkpoint& checkpoint, const HashReader& hashes) {
+  std::vector<Witness*> to_ask;
+  for (Witness& witness : witnesses_) {
+    witness.cosigned = checkpoint.is_signed_by(witness.key);
+    if (!witness.cosigned && witness.resting_until <= std::chrono::steady_clock::now())
+      to_ask.push_back(&witness);
+  }
+  const std::size_t missing_before = missing();
+  // The second round is for those whose size we had wrong.
+  for (int round = 0; round < 2; ++round) {
+    std::vector<std::pair<Witness*, std::future<HttpClient::Reply>>> asked;
+    for (Witness* witness : std::exchange(to_ask, {})) {
+      asked.emplace_back(
+          witness, std::async(std::launch::async,
+                              [witness, body = request_body(witness->size, checkpoint, hashes)] {
+                                return witness->client->post("/add-checkpoint", body, "text/plain");
+                              }));
+    }
+    for (auto& [witness, reply] : asked) {
+      try {
+        if (take_reply(*witness, reply.get(), checkpoint)) to_ask.push_back(witness);
+      } catch (const Error& error) {
+        witness->resting_until = std::chrono::steady_clock::now() + rest;
+        log_line("the witness {} did not cosign size {}: {}", witness->name, checkpoint.size(),
+                 error.what());
+      }
+    }
+  }
+  return missing() < missing_before;
+}
+
+void Witnesses::require_none_ahead() const {
+  const auto ahead = std::ranges::find(witnesses_, true, &Witness::ahead);
+  if (ahead == witnesses_.end()) return;
+  throw uncheckable("REPOSITORY_BEHIND",
+                    "the witness {} has seen a checkpoint that this repository lacks; restore the "
+                    "newest copy before anything is signed",
+                    ahead->name);
+}
+
+std::size_t Witnesses::missing() const {
+  return static_cast<std::size_t>(std::ranges::count(witnesses_, false, &Witness::cosigned));
+}
+
+}  // namespace kledger

@@ -1,0 +1,189 @@
+#include "ledger/writer/writer.hpp"
+
+#include "ledger/base/errors.hpp"
+#include "ledger/index/replay.hpp"
+#include "ledger/rules/admission.hpp"
+#include "ledger/store/repository.hpp"
+#include "ledger/system/log.hpp"
+#include "ledger/writer/batch.hpp"
+#include "ledger/writer/log_keys.hpp"
+
+namespace kledger {
+namespace {
+
+Error behind(std::string_view who, std::uint64_t its_size, std::uint64_t size) {
+  return uncheckable("REPOSITORY_BEHIND",
+                     "{} has seen a tree of {} entries that this repository, with {}, does not "
+                     "hold. Was a backup restored? "
+                     "Fetch the rest from a mirror; to sign now would fork the log",
+                     who, its_size, size);
+}
+
+bool holds(const Snapshot& log, const TreeHead& head) {
+  return head.size <= log.size() && tree_root(head.size, log) == head.root;
+}
+
+}  // namespace
+
+WriterLock::WriterLock(const LedgerFolder& folder, Milliseconds patience) : folder_(folder) {
+  // The private folder has its own lock, as copies of a ledger folder may share one.
+  for (const Path& file : {folder.writer_lock(), folder.secrets() / "lock"}) {
+    if (!is_present(file.parent_path())) continue;
+    auto lock = try_lock(file, patience);
+    if (!lock)
+      throw uncheckable("LEDGER_BUSY", "another process is writing to {}",
+                        file.parent_path().string());
+    locks_.push_back(std::move(*lock));
+  }
+}
+
+Writer::Writer(const Ledger& ledger, const LedgerFolder& folder)
+    : ledger_(ledger),
+      folder_(folder),
+      settings_(Settings::read(folder)),
+      trust_(Trust::parse(read_file(folder.trust()), folder.trust())),
+      witnesses_(trust_, settings_.witness_timeout),
+      fence_(settings_.remote.empty() ? local_fence(folder)
+                                      : remote_fence(folder, settings_.remote)) {}
+
+Writer::Writer(const Ledger& ledger, const WriterLock& lock) : Writer(ledger, lock.folder()) {
+  recover();
+  require_no_mirror_ahead(Snapshot(ledger_.index()));
+  gather_late_cosignatures();
+  witnesses_.require_none_ahead();
+}
+
+void Writer::write_genesis(const Ledger& ledger, const WriterLock& lock, const Statement& policy) {
+  Writer writer(ledger, lock.folder());
+  writer.tree_ = std::make_unique<TreeEditor>(lock.folder().repository(), TreeEntries());
+  Appender log(ledger.index());
+  log.start_afresh(policy.predicate["origin"].text());
+  Batch batch(log, *writer.tree_);
+  batch.add(policy, admit(log, {policy}));
+  writer.commit(batch, log);
+}
+
+void Writer::recover() {
+  const SignerState state = fence_->recall();
+  // The last writer may have died between moving the branch and syncing that.
+  sync_folder((folder_.repository() / main_ref).parent_path());
+  ledger_.refresh();
+  const Repository repository(folder_.repository());
+  head_commit_ = repository.resolve(main_ref);
+
+  Appender log(ledger_.index());
+  const Checkpoint released = Checkpoint::parse(log.checkpoint());
+  if (log.policies().enacted.front().statement != trust_.genesis() ||
+      trust_.log_signers(released).empty()) {
+    throw refused("UNTRUSTED_CHECKPOINT", "the repository is not the ledger that {} describes",
+                  folder_.trust().string());
+  }
+  if (holds(log, state.head)) {
+    const TreeEntries tree = repository.top_of(head_commit_.value_or(ObjectId()));
+    tree_ = std::make_unique<TreeEditor>(folder_.repository(), tree);
+    if (state.head.size < log.size()) fence_->advance({released.head(), tree});
+  } else {
+    const bool has_files = std::ranges::all_of(
+        state.tree, [&](const auto& entry) { return repository.has(entry.second); });
+    if (state.head.size <= log.size() || !has_files)
+      throw behind("the signer", state.head.size, log.size());
+    replay(*git_tree_at(folder_.repository(), state.tree), state.head, log).require_ok();
+    tree_ = std::make_unique<TreeEditor>(folder_.repository(), state.tree);
+    sign_and_publish(log);
+    log_line("finished an interrupted batch, up to size {}", state.head.size);
+  }
+  release_all_packs(folder_.repository());
+}
+
+void Writer::require_no_mirror_ahead(const Snapshot& log) const {
+  for (const std::string& url : settings_.mirrors) {
+    std::optional<Checkpoint> seen;
+    try {
+      seen = Checkpoint::parse(HttpClient(url, settings_.witness_timeout).get("/checkpoint").body);
+      if (trust_.log_signers(*seen).empty()) seen.reset();
+    } catch (const Error& error) {
+      seen.reset();
+      log_line("cannot compare with the mirror {}: {}", url, error.what());
+    }
+    if (seen && !holds(log, seen->head()))
+      throw behind("the mirror " + url, seen->size(), log.size());
+  }
+}
+
+std::vector<Placement> Writer::append(std::span<const Submission> submissions,
+                                      OnRefusal on_refusal) {
+  Appender log(ledger_.index());
+  Batch batch(log, *tree_);
+  std::vector<Placement> placements;
+  for (const Submission& submission : submissions) {
+    const Statement& statement = submission.statement;
+    std::vector<const Listed*> due;
+    try {
+      if (const auto earlier = log.find_payload(statement.payload_digest)) {
+        placements.emplace_back(Placed{*earlier, false});
+        continue;
+      }
+      due = admit(log, submission);
+      if (statement.type == StatementType::policy)
+        load_log_keys(folder_, Policy(statement.predicate["policy"]));
+    } catch (const Error& error) {
+      if (error.failure() != Failure::refused || on_refusal == OnRefusal::write_nothing) throw;
+      placements.emplace_back(error);
+      continue;
+    }
+    placements.emplace_back(Placed{batch.add(statement, due), true});
+  }
+  if (!batch.empty()) commit(batch, log);
+  return placements;
+}
+
+void Writer::heartbeat() {
+  Appender log(ledger_.index());
+  Batch batch(log, *tree_);
+  commit(batch, log);
+}
+
+void Writer::commit(Batch& batch, Appender& log) {
+  const TreeEntries tree = batch.seal();
+  const Path keep = std::move(batch).pack().write(folder_.repository());
+  fence_->advance({log.edge().head(), tree});
+  sign_and_publish(log);
+  release_pack(keep);
+}
+
+void Writer::sign_and_publish(Appender& log) {
+  const PolicyHistory& policies = log.policies();
+  if (log_keys_policy_ != policies.enacted.back().statement) {
+    log_keys_ = load_log_keys(folder_, policies.latest());
+    log_keys_policy_ = policies.enacted.back().statement;
+  }
+  Checkpoint checkpoint(policies.origin, log.edge().head());
+  for (const SignerPtr& key : log_keys_) checkpoint.sign(*key);
+  witnesses_.gather(checkpoint, log);
+  publish(checkpoint, log, fmt::format("Grow the log to {} entries\n", log.size()));
+}
+
+void Writer::gather_late_cosignatures() {
+  if (trust_.witnesses().empty()) return;
+  Appender log(ledger_.index());
+  Checkpoint checkpoint = Checkpoint::parse(log.checkpoint());
+  if (witnesses_.gather(checkpoint, log))
+    publish(checkpoint, log, fmt::format("Add cosignatures at {} entries\n", log.size()));
+}
+
+void Writer::publish(const Checkpoint& checkpoint, Appender& log, const std::string& message) {
+  Pack pack;
+  tree_->put(checkpoint_path,
+             pack.add(PackedObject::of(ObjectType::blob, checkpoint.str(), Effort::store)));
+  const Commit commit{pack.add_tree(tree_->write(pack)), head_commit_, message};
+  const ObjectId id = pack.add(
+      PackedObject::of(ObjectType::commit, commit.bytes(log.latest_time()), Effort::store));
+  const Path keep = std::move(pack).write(folder_.repository());
+  fence_->share(id);
+  Repository(folder_.repository()).move_ref(main_ref, head_commit_, id);
+  head_commit_ = id;
+  release_pack(keep);
+  log.commit(checkpoint);
+}
+
+}  // namespace kledger

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <span>
+#include <variant>
+
+#include "ledger/index/appender.hpp"
+#include "ledger/index/ledger.hpp"
+#include "ledger/keyring/private_key.hpp"
+#include "ledger/store/tree_editor.hpp"
+#include "ledger/writer/fence.hpp"
+#include "ledger/writer/settings.hpp"
+#include "ledger/writer/witnesses.hpp"
+
+namespace kledger {
+
+class Batch;
+
+/// Where a submission's statement is in the log.
+struct Placed {
+  Position position;
+  bool is_new;  ///< False for a retry.
+};
+
+/// A refusal, or a place.
+using Placement = std::variant<Error, Placed>;
+
+/// The right to write to a ledger folder: held by one process at a time.
+class WriterLock {
+ public:
+  /// Throws `LEDGER_BUSY` if another process keeps it for longer than `patience`.
+  WriterLock(const LedgerFolder& folder, Milliseconds patience);
+
+  [[nodiscard]] const LedgerFolder& folder() const { return folder_; }
+
+ private:
+  LedgerFolder folder_;
+  std::vector<Descriptor> locks_;
+};
+
+/// Appends to a ledger, in the order that loses nothing and signs no fork:
+///
+///   1. make the batch's unsigned objects durable;
+///   2. advance the fence, which is the commit point;
+///   3. sign, let witnesses cosign, commit, and move the branch durably;
+///   4. publish to readers.
+///
+/// One thread at a time. After any error but a refusal, destroy it and open another.
+class Writer : Pinned {
+ public:
+  /// Finishes an interrupted batch, by the same steps 3 and 4. Throws `REPOSITORY_BEHIND` if the
+  /// fence, a witness or a mirror has seen more than the repository holds.
+  Writer(const Ledger& ledger, const WriterLock& lock);
+
+  /// Writes the first batch of a folder that has keys, a trust file and an empty repository.
+  static void write_genesis(const Ledger& ledger, const WriterLock& lock, const Statement& policy);
+
+  enum class OnRefusal : bool { skip, write_nothing };
+
+  /// Commits `submissions` as one batch. Durable on return. With `write_nothing`, the first
+  /// refusal is thrown.
+  std::vector<Placement> append(std::span<const Submission> submissions, OnRefusal on_refusal);
+
+  /// Commits a batch with only an `Index`, which shows that the log is alive.
+  void heartbeat();
+
+  /// Asks again the witnesses that have not cosigned the latest checkpoint.
+  void gather_late_cosignatures();
+
+  [[nodiscard]] std::size_t missing_cosignatures() const { return witnesses_.missing(); }
+  [[nodiscard]] bool overtaken() const { return fence_->overtaken(); }
+
+ private:
+  Writer(const Ledger& ledger, const LedgerFolder& folder);
+
+  void recover();
+  void require_no_mirror_ahead(const Snapshot& log) const;
+  void commit(Batch& batch, Appender& log);
+  void sign_and_publish(Appender& log);
+  void publish(const Checkpoint& checkpoint, Appender& log, const std::string& message);
+
+  const Ledger& ledger_;
+  LedgerFolder folder_;
+  Settings settings_;
+  Trust trust_;
+  Witnesses witnesses_;
+  std::unique_ptr<Fence> fence_;
+  std::optional<ObjectId> head_commit_;
+  std::unique_ptr<TreeEditor> tree_;
+  std::vector<SignerPtr> log_keys_;
+  Digest log_keys_policy_;
+};
+
+}  // namespace kledger
