@@ -1,0 +1,79 @@
+#include "ledger/intake/claims.hpp"
+
+#include "ledger/base/text.hpp"
+#include "ledger/json/print.hpp"
+#include "ledger/manifest/comparison.hpp"
+#include "ledger/rules/standing.hpp"
+
+namespace kledger {
+
+AtHand::AtHand(const Harvest& harvest, const View* ledger) : harvest_(harvest), ledger_(ledger) {
+  ids_.reserve(harvest.candidates.size());
+  for (const Candidate& candidate : harvest.candidates) {
+    const Digest& digest = candidate.record.digest;
+    for (const Json& id : candidate.listing["ids"].items()) {
+      if (const Digest bound = find_id(id.text()).value_or(digest); bound != digest) {
+        throw refused("ID_REBOUND", "the id {} is bound to {}, and cannot also name {}", id.text(),
+                      bound.str(), digest.str())
+            .at(candidate.place.str());
+      }
+      ids_.emplace(id.text(), digest);
+    }
+  }
+}
+
+std::optional<Digest> AtHand::find_id(const std::string& uuid) const {
+  if (const auto found = ids_.find(uuid); found != ids_.end()) return found->second;
+  return ledger_ != nullptr && is_uuid(uuid) ? kledger::find_id(*ledger_, uuid) : std::nullopt;
+}
+
+std::optional<Facts> AtHand::facts(const Digest& digest) const {
+  if (const Candidate* candidate = harvest_.find(digest)) return candidate->record.facts;
+  const auto held = ledger_ != nullptr ? find_standing(*ledger_, digest) : std::nullopt;
+  return held ? std::optional(held->facts) : std::nullopt;
+}
+
+Json AtHand::spec(const Digest& digest) const {
+  if (const Candidate* candidate = harvest_.find(digest))
+    return parse_json(candidate->record.bytes).take("spec");
+  const auto held = find_standing(*ledger_, digest);
+  return held ? spec_of(*ledger_, *held) : Json();
+}
+
+Json AtHand::keys_of(const Digest& run) const {
+  const auto its = facts(run);
+  if (!its || !is_run(its->kind)) return {};
+  std::optional<Facts> workload;
+  for (const Reference& reference : references_of(*its)) {
+    if (reference.role != "workload" && reference.role != "model") continue;
+    workload = facts(reference.digest);  // The workload comes last of the two.
+    if (!workload || !reference.accepts(workload->kind)) return {};
+  }
+  if (its->kind == Kind::benchmark_run && workload) {
+    return Json::object({{"comparisonKey", comparison_key(*its, *workload)},
+                         {"correctnessKey", workload->correctness}});
+  }
+  Json cohort = serving_cohort(spec(run), spec(its->model), spec(its->workload));
+  cohort.set("cohortKey", digest_of(cohort));
+  return cohort;
+}
+
+std::size_t AtHand::check_claims() const {
+  std::size_t unchecked = 0;
+  std::optional<Digest> last_run;
+  Json keys;
+  for (const KeyClaim& claim : harvest_.claims) {
+    const Digest run = claim.run_id.empty() ? claim.run : find_id(claim.run_id).value_or(Digest());
+    if (std::exchange(last_run, run) != run) keys = keys_of(run);
+    const Json* actual = keys.find(claim.name);
+    if (actual == nullptr) {
+      ++unchecked;
+    } else if (!matches_declared(claim.declared, actual->text())) {
+      require_declared(fmt::format("{} of the run {}", claim.name, run.str()), claim.declared,
+                       actual->text(), claim.place);
+    }
+  }
+  return unchecked;
+}
+
+}  // namespace kledger

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ledger/intake/harvest.hpp"
+#include "ledger/rules/view.hpp"
+
+namespace kledger {
+
+/// The manifests at hand: those of some inputs, and those of a ledger if there is one.
+class AtHand {
+ public:
+  AtHand(const Harvest& harvest, const View* ledger);
+
+  [[nodiscard]] std::optional<Digest> find_id(const std::string& uuid) const;
+
+  /// A run's keys by the names of KeyClaim. Empty if a manifest that they need is not at hand.
+  [[nodiscard]] Json keys_of(const Digest& run) const;
+
+  /// Recomputes each declared key, and returns how many could not be. Throws `DIGEST_MISMATCH`.
+  [[nodiscard]] std::size_t check_claims() const;
+
+ private:
+  [[nodiscard]] std::optional<Facts> facts(const Digest& digest) const;
+  [[nodiscard]] Json spec(const Digest& digest) const;
+
+  const Harvest& harvest_;
+  const View* ledger_;
+  std::unordered_map<std::string_view, Digest> ids_;
+};
+
+}  // namespace kledger

@@ -1,0 +1,129 @@
+// The shapes in which KernelIndex itself hands out manifests: rows of its catalog export, and the
+// JSON behind a run page.
+
+#include "ledger/base/text.hpp"
+#include "ledger/base/time.hpp"
+#include "ledger/intake/document.hpp"
+
+namespace kledger {
+namespace {
+
+// Tables whose rows are manifests, and the column that has the row's own digest.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 10> manifest_tables{{
+    {"benchmark_runs", "runDigest"},
+    {"workloads", "workloadDigest"},
+    {"implementations", "implementationDigest"},
+    {"operations", "semanticDigest"},
+    {"projects", ""},
+    {"model_revisions", "modelDigest"},
+    {"serving_stack_revisions", "stackDigest"},
+    {"serving_configurations", "configurationDigest"},
+    {"serving_workloads", "workloadDigest"},
+    {"serving_runs", "runDigest"},
+}};
+
+void require_column(const Json& row, std::string_view column, const Digest& actual,
+                    const Place& place) {
+  const Json& declared = row[column];
+  if (declared.is_null() || declared.digest() == actual) return;
+  const std::string name = row.has("id") ? fmt::format("{} of the row {}", column, row["id"].text())
+                                         : std::string(column);
+  require_declared(name, declared.text(), actual.str(), place);
+}
+
+Json source_listing(const Json& row) {
+  Json listing = Json::object();
+  listing.set_if_given("source", row["name"].text());
+  listing.set_if_given("attribution", row["policy"]["attribution"].text());
+  listing.set_if_given("license", row["policy"]["license"].text());
+  return listing;
+}
+
+std::string reason_text(const Json& reason) {
+  return reason.is_text() ? reason.text() : reason["reason"].text();
+}
+
+}  // namespace
+
+void DocumentReader::claim(std::string_view name, const Json& declared, const Candidate& run) {
+  if (!declared.is_null())
+    harvest_.claims.push_back({name, declared.text(), place_, run.record.digest});
+}
+
+void DocumentReader::list_upstream(Candidate& candidate, const Json& row, const std::string& path) {
+  if (const Json& id = row["id"]; !id.is_null()) {
+    if (!is_uuid(id.text()))
+      throw error_at("INVALID_MANIFEST", path + ".id", "expected a lower-case UUID");
+    std::vector<std::string> ids = candidate.listing["ids"].texts();
+    if (std::ranges::count(ids, id.text()) == 0)
+      ids.insert(std::ranges::upper_bound(ids, id.text()), id.text());
+    candidate.listing.set("ids", ids);
+  }
+  if (const Json& published = row["publishedAt"]; !published.is_null()) {
+    if (!parse_time(published.text()))
+      throw error_at("INVALID_MANIFEST", path + ".publishedAt",
+                     "expected a time in UTC with no offset");
+    candidate.listing.set("published", published.text().substr(0, 10));
+  }
+}
+
+Candidate* DocumentReader::read_row(Json line, const std::string& path) {
+  const std::string table = line["table"].text();
+  Json row = line.take("row");
+  const std::string id = row["id"].text();
+  if (table == "sources") harvest_.sources[id] = source_listing(row);
+  if (table == "projects") harvest_.projects[id] = row["name"].text();
+  if (table == "implementations") harvest_.project_of_implementation[id] = row["projectId"].text();
+  if (table == "record_events" && row["comparisonKey"].is_text()) {
+    harvest_.claims.push_back(
+        {"comparisonKey", row["comparisonKey"].text(), place_, {}, row["runId"].text()});
+  }
+  const auto* known =
+      std::ranges::find(manifest_tables, table, [](const auto& pair) { return pair.first; });
+  if (known == manifest_tables.end() && row["manifest"].is_null()) return nullptr;
+
+  Candidate* candidate = read_value(row.take("manifest"), path + ".row.manifest");
+  if (candidate == nullptr)
+    throw error_at("NOT_A_MANIFEST", path + ".row.manifest", "expected a manifest");
+  const Record& record = candidate->record;
+  if (known != manifest_tables.end()) require_column(row, known->second, record.digest, place_);
+  if (record.kind() == Kind::benchmark_run) {
+    require_column(row, "protocolKey", record.facts.protocol, place_);
+    require_column(row, "environmentKey", record.facts.environment, place_);
+    for (const char* key : {"comparisonKey", "correctnessKey"}) claim(key, row[key], *candidate);
+  } else if (record.kind() == Kind::serving_run) {
+    for (const char* key : {"cohortKey", "protocolKey", "metricSetKey"})
+      claim(key, row[key], *candidate);
+  }
+  list_upstream(*candidate, row, path + ".row");
+  candidate->source_row = row["sourceId"].text();
+  candidate->project_row = row["projectId"].text_or(row["implementationId"].text());
+  if (!row["retractedAt"].is_null() || !row["supersedesId"].is_null()) {
+    harvest_.corrections.push_back({record.digest, place_, row["retractedAt"].text(),
+                                    reason_text(row["retractionReason"]),
+                                    row["supersedesId"].text()});
+  }
+  return candidate;
+}
+
+Candidate* DocumentReader::read_page_model(Json model, const std::string& path) {
+  Candidate* run = read_value(model.take("manifest"), path + ".manifest");
+  if (run == nullptr) throw error_at("NOT_A_MANIFEST", path + ".manifest", "expected a manifest");
+  require_column(model["run"], "digest", run->record.digest, place_of(path + ".run.digest"));
+  require_column(model["workload"], "digest", run->record.facts.workload,
+                 place_of(path + ".workload.digest"));
+  claim("comparisonKey", model["cohort"]["comparisonKey"], *run);
+  claim("cohortKey", model["cohort"]["key"], *run);
+  list_upstream(*run, model["run"], path + ".run");
+  run->listing.set_if_given("source", model["provenance"]["source"]["name"].text());
+  run->listing.set_if_given("project", model["project"]["name"].text());
+  const Json& lifecycle = model["lifecycle"];
+  if (!lifecycle["retracted"].is_null() || !lifecycle["supersedesId"].is_null()) {
+    harvest_.corrections.push_back({run->record.digest, place_, lifecycle["retracted"]["at"].text(),
+                                    reason_text(lifecycle["retracted"]),
+                                    lifecycle["supersedesId"].text()});
+  }
+  return run;
+}
+
+}  // namespace kledger

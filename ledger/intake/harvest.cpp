@@ -1,0 +1,68 @@
+#include "ledger/intake/harvest.hpp"
+
+#include "ledger/base/text.hpp"
+#include "ledger/manifest/listing.hpp"
+
+namespace kledger {
+namespace {
+
+template <class T>
+void append_all(std::vector<T>& to, std::vector<T>& from) {
+  to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
+}
+
+}  // namespace
+
+Candidate& Harvest::add(Candidate candidate) {
+  const auto [found, is_new] = by_digest_.emplace(candidate.record.digest, candidates.size());
+  if (is_new) return candidates.emplace_back(std::move(candidate));
+  Candidate& earlier = candidates[found->second];
+  earlier.listing = merge_listings(std::move(earlier.listing), candidate.listing);
+  if (!candidate.source_row.empty()) earlier.source_row = std::move(candidate.source_row);
+  if (!candidate.project_row.empty()) earlier.project_row = std::move(candidate.project_row);
+  return earlier;
+}
+
+void Harvest::absorb(Harvest later) {
+  for (Candidate& candidate : later.candidates) add(std::move(candidate));
+  append_all(claims, later.claims);
+  append_all(corrections, later.corrections);
+  append_all(unknown_fields, later.unknown_fields);
+  sources.merge(later.sources);
+  projects.merge(later.projects);
+  project_of_implementation.merge(later.project_of_implementation);
+}
+
+void Harvest::link_rows() {
+  for (Candidate& candidate : candidates) {
+    if (const auto source = sources.find(candidate.source_row); source != sources.end()) {
+      candidate.listing = merge_listings(std::move(candidate.listing), source->second);
+    }
+    // A run names its implementation's row, which names the project's.
+    const auto through = project_of_implementation.find(candidate.project_row);
+    const auto project = projects.find(
+        through != project_of_implementation.end() ? through->second : candidate.project_row);
+    if (project != projects.end()) candidate.listing.set_if_given("project", project->second);
+  }
+}
+
+const Candidate* Harvest::find(const Digest& digest) const {
+  const auto found = by_digest_.find(digest);
+  return found == by_digest_.end() ? nullptr : &candidates[found->second];
+}
+
+bool matches_declared(std::string_view declared, std::string_view actual) {
+  constexpr std::string_view ellipsis = "…";
+  if (!declared.ends_with(ellipsis)) return declared == actual;
+  return actual.starts_with(declared.substr(0, declared.size() - ellipsis.size()));
+}
+
+void require_declared(std::string_view what, std::string_view declared, std::string_view actual,
+                      const Place& place) {
+  if (matches_declared(declared, actual)) return;
+  throw refused("DIGEST_MISMATCH", "{} is declared as {}, but recomputes to {}", printable(what),
+                printable(declared), printable(actual))
+      .at(place.str());
+}
+
+}  // namespace kledger

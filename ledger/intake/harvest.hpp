@@ -1,0 +1,72 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "ledger/base/errors.hpp"
+#include "ledger/json/parse.hpp"
+#include "ledger/manifest/record.hpp"
+
+namespace kledger {
+
+/// A valid manifest found in an input, with what the input says about it.
+struct Candidate {
+  Record record;
+  Json listing;  ///< Has no `metadata` if the input was a bare record.
+  Place place;
+  std::string source_row{};  ///< Catalog rows that complete the listing.
+  std::string project_row{};
+};
+
+/// A key that an input declares for a run. It is checked once the workload is at hand.
+struct KeyClaim {
+  std::string_view
+      name;  ///< `comparisonKey`, `correctnessKey`, `cohortKey`, or a member of the cohort.
+  std::string declared;  ///< May be cut short, with `…`.
+  Place place;
+  Digest run{};
+  std::string run_id{};  ///< In place of `run`.
+};
+
+/// What an export says has become of a record.
+struct Correction {
+  Digest record;
+  Place place;
+  std::string retracted_at;
+  std::string reason;
+  std::string supersedes_id;
+};
+
+/// All that some inputs hold. One manifest found twice is one candidate.
+class Harvest {
+ public:
+  Candidate& add(Candidate candidate);
+  void absorb(Harvest later);
+
+  /// Completes listings from the catalog's sources and projects.
+  void link_rows();
+
+  [[nodiscard]] const Candidate* find(const Digest& digest) const;
+
+  std::deque<Candidate> candidates;
+  std::vector<KeyClaim> claims;
+  std::vector<Correction> corrections;
+  std::vector<Warning> unknown_fields;
+  std::unordered_map<std::string, Json> sources;          ///< By row id: members for a listing.
+  std::unordered_map<std::string, std::string> projects;  ///< By row id: a name.
+  std::unordered_map<std::string, std::string> project_of_implementation;
+
+ private:
+  std::unordered_map<Digest, std::size_t> by_digest_;
+};
+
+/// Whether `actual` is `declared`, or starts with what a page shows of it before `…`.
+bool matches_declared(std::string_view declared, std::string_view actual);
+
+/// Throws `DIGEST_MISMATCH`, with both values, unless matches_declared().
+void require_declared(std::string_view what, std::string_view declared, std::string_view actual,
+                      const Place& place);
+
+}  // namespace kledger

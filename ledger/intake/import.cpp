@@ -1,0 +1,207 @@
+#include "ledger/intake/import.hpp"
+
+#include <set>
+
+#include "ledger/base/limits.hpp"
+#include "ledger/base/pipeline.hpp"
+#include "ledger/base/text.hpp"
+#include "ledger/intake/claims.hpp"
+#include "ledger/json/print.hpp"
+#include "ledger/rules/standing.hpp"
+
+namespace kledger {
+namespace {
+
+// A publication must fit in one request, and a batch in memory.
+constexpr std::size_t publication_bytes = 32 * limits::mib;
+constexpr std::size_t batch_bytes = 48 * limits::mib;
+constexpr std::size_t publications_per_task = 16;
+
+class CorrectionPlanner {
+ public:
+  CorrectionPlanner(const View& ledger, const Harvest& harvest, const AtHand& at_hand,
+                    ImportPlan& plan)
+      : ledger_(ledger), harvest_(harvest), at_hand_(at_hand), plan_(plan) {}
+
+  void add(const Correction& row) {
+    if (!row.retracted_at.empty() && !lifecycle_of(ledger_, row.record).retraction &&
+        retracted_.insert(row.record).second) {
+      const std::string reason =
+          row.reason.empty() ? "Retracted by KernelIndex at " + row.retracted_at : row.reason;
+      plan_.retracted +=
+          draft({StatementType::retraction, {{row.record}}}, reason, row.retracted_at);
+    }
+    if (!row.supersedes_id.empty()) supersede(row);
+  }
+
+ private:
+  void supersede(const Correction& row) {
+    const auto old = at_hand_.find_id(row.supersedes_id);
+    const auto successor = old ? successor_of(*old) : std::nullopt;
+    if (!old || successor.value_or(row.record) != row.record) {
+      plan_.warnings.push_back(
+          {"SUPERSESSION_SKIPPED",
+           fmt::format("{}: it supersedes {}, which {}", row.place.str(),
+                       excerpt(row.supersedes_id),
+                       old ? "another record supersedes already" : "is not in the ledger")});
+    }
+    if (!old || successor) return;
+    if (kind_of(*old) != kind_of(row.record))
+      throw refused("KIND_MISMATCH", "it supersedes a record of another kind").at(row.place.str());
+    for (auto next = std::optional(row.record); next; next = successor_of(*next)) {
+      if (next == old)
+        throw refused("SUPERSESSION_CYCLE", "{} would come to supersede itself", old->str())
+            .at(row.place.str());
+    }
+    if (draft({StatementType::supersession, {{*old}, {row.record}}}, "Superseded on KernelIndex",
+              row.record.str()) > 0) {
+      successors_[*old] = row.record;
+      ++plan_.superseded;
+    }
+  }
+
+  // The nonce names the upstream event, so that one which a maintainer has undone stays undone.
+  std::size_t draft(Draft correction, std::string_view reason, std::string_view event) {
+    const std::string nonce = "upstream:" + Digest::of(event).hex().substr(0, 32);
+    for (const Position position :
+         ledger_.lookup(LookupKey::decisions(correction.subjects.front().digest))) {
+      if (ledger_.statement(position)->predicate["nonce"].text() == nonce) return 0;
+    }
+    correction.fields.set("nonce", nonce)
+        .set("reason", first_characters(reason, limits::note_characters));
+    plan_.corrections.push_back(std::move(correction));
+    return 1;
+  }
+
+  [[nodiscard]] std::optional<Digest> successor_of(const Digest& record) const {
+    if (const auto planned = successors_.find(record); planned != successors_.end())
+      return planned->second;
+    const auto supersession = lifecycle_of(ledger_, record).supersession;
+    return supersession ? std::optional(supersession->successor) : std::nullopt;
+  }
+
+  [[nodiscard]] Kind kind_of(const Digest& record) const {
+    const Candidate* candidate = harvest_.find(record);
+    return candidate != nullptr ? candidate->record.kind()
+                                : find_record(ledger_, record).value_or(Held()).kind();
+  }
+
+  const View& ledger_;
+  const Harvest& harvest_;
+  const AtHand& at_hand_;
+  ImportPlan& plan_;
+  std::set<Digest> retracted_;
+  std::map<Digest, Digest> successors_;
+};
+
+// Counts `candidate`, and says whether it has anything to add.
+bool adds_something(const Candidate& candidate, const View& ledger, ImportPlan& plan) {
+  const auto held = find_standing(ledger, candidate.record.digest);
+  if (!held) {
+    ++(is_manifest(candidate.record.kind()) ? plan.added : plan.artifacts);
+    return true;
+  }
+  if (!is_manifest(candidate.record.kind())) return false;
+  ++plan.existing;
+  const Json listed = listing_of(ledger, *held);
+  const bool says_more = merge_listings(listed, candidate.listing) != listed;
+  plan.relisted += says_more ? 1 : 0;
+  return says_more;
+}
+
+Listed to_listed(Candidate candidate) try {
+  if (!is_manifest(candidate.record.kind())) return {std::move(candidate.record)};
+  Listing listing(candidate.listing);
+  return {std::move(candidate.record), std::move(listing)};
+} catch (const Error& error) {
+  throw error.at(candidate.place.str());
+}
+
+std::vector<Candidate> take_publication(std::deque<Candidate>& candidates) {
+  std::vector<Candidate> taken;
+  for (std::size_t bytes = 0;
+       !candidates.empty() && taken.size() < limits::subjects && bytes < publication_bytes;
+       candidates.pop_front()) {
+    bytes += candidates.front().record.bytes.size();
+    taken.push_back(std::move(candidates.front()));
+  }
+  return taken;
+}
+
+Submission sign_publication(std::vector<Candidate> candidates, const std::string& origin,
+                            const Signer& signer) {
+  Submission submission;
+  Draft draft{StatementType::publication, {}};
+  for (Candidate& candidate : candidates) {
+    draft.subjects.push_back(
+        submission.records.emplace_back(to_listed(std::move(candidate))).subject());
+  }
+  submission.statement = draft.sign(origin, signer);
+  return submission;
+}
+
+}  // namespace
+
+void ImportPlan::require_roles(const PublicKey& key, const Policy& policy) const {
+  if (!to_publish.empty() && !policy.grants(key, "publisher")) {
+    throw refused(
+        "NOT_A_PUBLISHER",
+        "the key {} is not a publisher; a maintainer can add it with `kledger policy add-key`",
+        key.fingerprint());
+  }
+  if (!corrections.empty() && !policy.grants(key, "maintainer")) {
+    throw refused(
+        "NOT_A_MAINTAINER",
+        "the input retracts or supersedes {}, first {}, and that needs a maintainer's key",
+        counted(corrections.size(), "record"), corrections.front().subjects.front().digest.str());
+  }
+}
+
+ImportPlan plan_import(Harvest harvest, const View& ledger) {
+  ImportPlan plan;
+  {
+    const AtHand at_hand(harvest, &ledger);
+    plan.unchecked_keys = at_hand.check_claims();
+    CorrectionPlanner corrections(ledger, harvest, at_hand, plan);
+    for (const Correction& row : harvest.corrections) corrections.add(row);
+  }
+  for (; !harvest.candidates.empty(); harvest.candidates.pop_front()) {
+    Candidate& candidate = harvest.candidates.front();
+    if (adds_something(candidate, ledger, plan)) plan.to_publish.push_back(std::move(candidate));
+  }
+  return plan;
+}
+
+void sign_import(ImportPlan& plan, const std::string& origin, const Signer& signer,
+                 const std::function<void(std::vector<Submission>)>& commit) {
+  // All is signed before any is committed, so that a listing which is refused writes nothing.
+  std::deque<Submission> all;
+  Pipeline<std::vector<Submission>> signing(
+      [&](std::vector<Submission> some) { std::ranges::move(some, std::back_inserter(all)); });
+  while (!plan.to_publish.empty()) {
+    std::vector<std::vector<Candidate>> task;
+    while (!plan.to_publish.empty() && task.size() < publications_per_task)
+      task.push_back(take_publication(plan.to_publish));
+    signing.add([&origin, &signer, task = std::move(task)]() mutable {
+      std::vector<Submission> some;
+      some.reserve(task.size());
+      for (auto& candidates : task)
+        some.push_back(sign_publication(std::move(candidates), origin, signer));
+      return some;
+    });
+  }
+  signing.finish();
+  for (const Draft& correction : plan.corrections) all.push_back({correction.sign(origin, signer)});
+
+  while (!all.empty()) {
+    std::vector<Submission> batch;
+    for (std::size_t bytes = 0; !all.empty() && bytes < batch_bytes; all.pop_front()) {
+      for (const Listed& listed : all.front().records)
+        bytes += limits::kib + listed.record.bytes.size();
+      batch.push_back(std::move(all.front()));
+    }
+    commit(std::move(batch));
+  }
+}
+
+}  // namespace kledger

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "ledger/intake/harvest.hpp"
+#include "ledger/rules/submission.hpp"
+#include "ledger/rules/view.hpp"
+
+namespace kledger {
+
+/// What an import would add to a ledger. All that could refuse it has been checked.
+struct ImportPlan {
+  std::deque<Candidate> to_publish;
+  std::vector<Draft> corrections;
+  std::vector<Warning> warnings;
+
+  std::size_t added = 0;     ///< Manifests that the ledger lacks.
+  std::size_t existing = 0;  ///< Manifests that it has,
+  std::size_t relisted = 0;  ///< of which these have a listing that says something new.
+  std::size_t artifacts = 0;
+  std::size_t retracted = 0;
+  std::size_t superseded = 0;
+  std::size_t unchecked_keys = 0;
+
+  [[nodiscard]] bool empty() const { return to_publish.empty() && corrections.empty(); }
+
+  /// Throws unless `key` may sign all of it.
+  void require_roles(const PublicKey& key, const Policy& policy) const;
+};
+
+ImportPlan plan_import(Harvest harvest, const View& ledger);
+
+/// Signs the plan on all cores, and hands it to `commit` in order, one batch at a time.
+void sign_import(ImportPlan& plan, const std::string& origin, const Signer& signer,
+                 const std::function<void(std::vector<Submission>)>& commit);
+
+}  // namespace kledger

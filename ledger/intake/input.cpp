@@ -1,0 +1,138 @@
+#include "ledger/intake/input.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "ledger/base/errors.hpp"
+#include "ledger/base/text.hpp"
+#include "ledger/system/files.hpp"
+
+namespace kledger {
+namespace {
+
+enum class ByteOrder : bool { little, big };
+
+// By its mark, or by the zero halves of its first two characters.
+std::optional<ByteOrder> utf16_order(std::string_view bytes) {
+  if (bytes.starts_with("\xff\xfe")) return ByteOrder::little;
+  if (bytes.starts_with("\xfe\xff")) return ByteOrder::big;
+  if (bytes.size() < 4 || (bytes[0] == 0) == (bytes[1] == 0)) return std::nullopt;
+  if (bytes[1] == 0 && bytes[3] == 0) return ByteOrder::little;
+  return bytes[0] == 0 && bytes[2] == 0 ? std::optional(ByteOrder::big) : std::nullopt;
+}
+
+std::string from_utf16(std::string_view bytes, ByteOrder order, const std::string& label) {
+  std::string text;
+  const auto take_unit = [&]() -> char32_t {
+    if (bytes.size() < 2) {
+      throw refused("BAD_ENCODING", "the UTF-16 text is cut off")
+          .at(Place{label, line_at(text, text.size())}.str());
+    }
+    const auto high = static_cast<unsigned char>(bytes[order == ByteOrder::big ? 0 : 1]);
+    const auto low = static_cast<unsigned char>(bytes[order == ByteOrder::big ? 1 : 0]);
+    bytes.remove_prefix(2);
+    return static_cast<char32_t>(high << 8 | low);
+  };
+  while (!bytes.empty()) {
+    char32_t point = take_unit();
+    if (point >= 0xd800 && point <= 0xdfff) {
+      const char32_t second = point < 0xdc00 ? take_unit() : 0;
+      if (second < 0xdc00 || second > 0xdfff) {
+        throw refused("BAD_ENCODING", "a lone UTF-16 surrogate")
+            .at(Place{label, line_at(text, text.size())}.str());
+      }
+      point = 0x10000 + ((point - 0xd800) << 10) + (second - 0xdc00);
+    }
+    text += to_utf8(point);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string input_label(const std::string& name) {
+  return name == "-" ? "standard input" : printable(name);
+}
+
+ByteSource open_input(const std::string& name) {
+  const auto file = std::make_shared<Descriptor>(
+      name == "-" ? Descriptor(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3))
+                  : Descriptor::open(name, O_RDONLY));
+  const std::string label = input_label(name);
+  const ByteSource raw = [file, label](std::string& out) {
+    return file->read_some(out, 64 * limits::kib, label) > 0;
+  };
+  return [source = unpacked(raw, limits::unpacked_bytes), label](std::string& out) {
+    try {
+      return source(out);
+    } catch (const Error& error) {
+      throw error.failure() == Failure::refused ? error.at(label) : error;
+    }
+  };
+}
+
+void read_rest(const ByteSource& source, std::string& bytes, const std::string& label) {
+  while (source(bytes)) {
+    if (bytes.size() > limits::document_bytes) {
+      throw refused("TOO_LARGE", "{} is larger than {} MiB; only JSON Lines in UTF-8 may be larger",
+                    label, limits::document_bytes / limits::mib);
+    }
+  }
+}
+
+std::string decode_text(std::string bytes, const std::string& label) {
+  if (bytes.starts_with("%PDF-")) {
+    throw refused("BAD_ENCODING", "{} is a PDF; pass its text: pdftotext FILE - | kledger verify -",
+                  label);
+  }
+  if (const auto order = utf16_order(bytes)) bytes = from_utf16(bytes, *order, label);
+  if (bytes.starts_with("\ufeff")) bytes.erase(0, 3);
+  if (const auto bad = find_invalid_utf8(bytes)) {
+    throw refused("BAD_ENCODING",
+                  "the byte {} is not UTF-8; the file may be cut off, or in a legacy code page. "
+                  "Save it as UTF-8",
+                  printable(bytes.substr(*bad, 1)))
+        .at(Place{label, line_at(bytes, *bad)}.str());
+  }
+  if (const auto nul = bytes.find('\0'); nul != std::string::npos) {
+    throw refused("NUL_CHARACTER", "a NUL byte; this is not a text file")
+        .at(Place{label, line_at(bytes, nul)}.str());
+  }
+  return bytes;
+}
+
+std::string read_text(const std::string& name) {
+  std::string bytes;
+  read_rest(open_input(name), bytes, input_label(name));
+  return decode_text(std::move(bytes), input_label(name));
+}
+
+void split_json_values(std::string_view text, const Place& place,
+                       const std::function<void(std::string_view, const Place&)>& visit) {
+  Place here = place;
+  const auto skip = [&](std::size_t count) {
+    here = here.down(line_at(text, count));
+    text.remove_prefix(std::min(count, text.size()));
+  };
+  for (skip(text.find_first_not_of(" \t\r\n")); !text.empty();
+       skip(text.find_first_not_of(" \t\r\n"))) {
+    if (!text.starts_with('{') && !text.starts_with('[')) {
+      throw refused("BAD_JSON", "expected a JSON object or array, but found {}",
+                    excerpt(text.substr(0, text.find('\n'))))
+          .at(here.str());
+    }
+    const std::string_view value = first_json_value(text);
+    visit(value, here);
+    skip(value.size());
+  }
+}
+
+std::vector<Json> parse_json_values(std::string_view text, const Place& place) {
+  std::vector<Json> values;
+  split_json_values(text, place, [&](std::string_view value, const Place& at) {
+    values.push_back(parse_json(value, at));
+  });
+  return values;
+}
+
+}  // namespace kledger

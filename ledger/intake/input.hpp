@@ -1,0 +1,34 @@
+#pragma once
+
+// Files as people save them. Nothing here changes a character: what is ambiguous is refused.
+
+#include <functional>
+#include <string>
+
+#include "ledger/json/parse.hpp"
+#include "ledger/system/compression.hpp"
+
+namespace kledger {
+
+/// A file, or standard input for `-`, unpacked if it is zstd or gzip.
+ByteSource open_input(const std::string& name);
+
+/// What to call an input in a message.
+std::string input_label(const std::string& name);
+
+/// Reads the rest of `source` into `bytes`. Throws `TOO_LARGE`.
+void read_rest(const ByteSource& source, std::string& bytes, const std::string& label);
+
+/// UTF-8 with no byte order mark, from UTF-8 or UTF-16. Throws `BAD_ENCODING` or `NUL_CHARACTER`.
+std::string decode_text(std::string bytes, const std::string& label);
+
+/// All of an input, decoded.
+std::string read_text(const std::string& name);
+
+/// Visits the text of each JSON object or array in `text`: one, or several as in JSON Lines.
+void split_json_values(std::string_view text, const Place& place,
+                       const std::function<void(std::string_view, const Place&)>& visit);
+
+std::vector<Json> parse_json_values(std::string_view text, const Place& place);
+
+}  // namespace kledger

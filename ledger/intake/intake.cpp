@@ -1,0 +1,152 @@
+#include "ledger/intake/intake.hpp"
+
+#include "ledger/base/limits.hpp"
+#include "ledger/base/pipeline.hpp"
+#include "ledger/base/text.hpp"
+#include "ledger/intake/document.hpp"
+#include "ledger/intake/input.hpp"
+#include "ledger/intake/page.hpp"
+#include "ledger/json/yaml.hpp"
+
+namespace kledger {
+namespace {
+
+constexpr std::size_t chunk_bytes = limits::mib;
+constexpr std::size_t longest_line = 16 * limits::mib;
+
+bool looks_like_json(std::string_view text) {
+  text = trim(text);
+  return text.starts_with('{') ||
+         (consume(text, "[") && (trim(text).starts_with('{') || trim(text) == "]"));
+}
+
+void read_data(std::string_view text, const Place& place, Harvest& harvest) {
+  DocumentReader reader(harvest);
+  if (looks_like_json(text)) {
+    split_json_values(
+        text, place, [&](std::string_view value, const Place& at) { reader.read_json(value, at); });
+    return;
+  }
+  for (YamlDocument& document : parse_yaml(text, place))
+    reader.read_yaml(std::move(document.value), std::move(document.lines), place);
+}
+
+// Reads the Markdown code fences that hold manifests, and says whether there were any. Only a
+// fence at the margin counts: an indented one may be part of a YAML text.
+bool read_fences(std::string_view text, const Place& place, Harvest& harvest) {
+  bool found = false;
+  const char* block = nullptr;
+  for (const std::string_view line : split(text, '\n')) {
+    if (!line.starts_with("```") && !line.starts_with("~~~")) continue;
+    if (block == nullptr) {
+      block = line.data() + line.size();
+      continue;
+    }
+    const std::string_view code(block, line.data());
+    if (contains(code, "apiVersion")) {
+      read_data(code, place.down(line_at(text, static_cast<std::size_t>(block - text.data()))),
+                harvest);
+      found = true;
+    }
+    block = nullptr;
+  }
+  if (block != nullptr) {
+    throw refused("NOT_A_MANIFEST", "a code fence is never closed; the file may be cut off")
+        .at(place.down(line_at(text, static_cast<std::size_t>(block - text.data()))).str());
+  }
+  return found;
+}
+
+// Whether the first two lines are each a whole JSON object.
+bool is_json_lines(std::string_view start) {
+  for (int line = 0; line < 2; ++line) {
+    start = trim(start);
+    const std::size_t end = start.find('\n');
+    if (end == std::string_view::npos || !start.starts_with('{') ||
+        !parse_json_quickly(start.substr(0, end)))
+      return false;
+    start.remove_prefix(end);
+  }
+  return true;
+}
+
+Harvest read_lines(std::string_view lines, Place place) {
+  Harvest harvest;
+  DocumentReader reader(harvest);
+  for (const std::string_view line : split(lines, '\n')) {
+    if (!trim(line).empty()) reader.read_json(trim(line), place);
+    ++place.line;
+  }
+  return harvest;
+}
+
+void stream_lines(std::string pending, const ByteSource& source, Place place,
+                  const std::function<void(Harvest)>& take) {
+  Pipeline<Harvest> chunks(take);
+  for (bool more = true; more;) {
+    const std::size_t wanted = pending.size() + chunk_bytes;
+    pending.reserve(wanted + chunk_bytes / 2);
+    while (pending.size() < wanted && (more = source(pending))) {
+    }
+    const std::size_t whole = more ? pending.rfind('\n') + 1 : pending.size();
+    if (pending.size() - whole > longest_line) {
+      throw refused("TOO_LARGE", "a line is longer than {} MiB", longest_line / limits::mib)
+          .at(place.down(line_at(pending, whole)).str());
+    }
+    std::string lines = std::exchange(pending, pending.substr(whole));
+    lines.resize(whole);
+    const Place next = place.down(split(lines, '\n').size());
+    chunks.add([lines = std::move(lines), place] { return read_lines(lines, place); });
+    place = next;
+  }
+  chunks.finish();
+}
+
+Error nothing_in(const std::string& label) {
+  return refused("NOT_A_MANIFEST", "{} holds no manifest", label);
+}
+
+}  // namespace
+
+Harvest read_manifests(std::string_view text, const std::string& label) {
+  Harvest harvest;
+  const Place place{label};
+  if (is_run_page(text) &&
+      !contains(text.substr(0, text.find("Canonical manifest")), "apiVersion:")) {
+    read_run_pages(text, place, harvest);
+  } else if (looks_like_json(text) || !read_fences(text, place, harvest)) {
+    read_data(text, place, harvest);
+  }
+  if (harvest.candidates.empty()) throw nothing_in(label);
+  harvest.link_rows();
+  return harvest;
+}
+
+Harvest read_inputs(const std::vector<std::string>& names, const ReadProgress& progress) {
+  Harvest all;
+  for (const std::string& name : names) {
+    const std::string label = input_label(name);
+    const ByteSource source = open_input(name);
+    bool any = false;
+    const auto take = [&](Harvest part) {
+      any |= !part.candidates.empty();
+      all.absorb(std::move(part));
+      if (progress) progress(all.candidates.size());
+    };
+    std::string start;
+    while (start.size() < chunk_bytes && source(start)) {
+    }
+    const std::size_t mark = start.starts_with("\ufeff") ? 3 : 0;
+    if (start.size() >= chunk_bytes && is_json_lines(std::string_view(start).substr(mark))) {
+      stream_lines(start.substr(mark), source, {label}, take);
+    } else {
+      if (start.size() >= chunk_bytes) read_rest(source, start, label);
+      take(read_manifests(decode_text(std::move(start), label), label));
+    }
+    if (!any) throw nothing_in(label);
+  }
+  all.link_rows();
+  return all;
+}
+
+}  // namespace kledger

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ledger/intake/harvest.hpp"
+
+namespace kledger {
+
+/// Whether `text` holds a KernelIndex run page, as copied from a browser.
+bool is_run_page(std::string_view text);
+
+/// Reads each page in `text`, whatever surrounds it, and checks the digest that it shows.
+void read_run_pages(std::string_view text, const Place& place, Harvest& harvest);
+
+}  // namespace kledger
