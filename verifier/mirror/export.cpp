@@ -1,0 +1,81 @@
+#include "verifier/mirror/export.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "ledger/base/errors.hpp"
+#include "ledger/index/log_reader.hpp"
+#include "verifier/audit/layout_check.hpp"
+
+namespace kledger {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Returns the size of the export that is there.
+std::uint64_t require_own_folder(const Path& folder, const Checkpoint& latest,
+                                 const Snapshot& log) {
+  if (const auto note = read_file_if_any(folder / checkpoint_path)) {
+    const Checkpoint earlier = Checkpoint::parse(*note);
+    if (earlier.size() <= latest.size() && tree_root(earlier.size(), log) == earlier.head().root)
+      return earlier.size();
+    throw refused("FORK", "{} holds an export that this ledger does not extend", folder.string());
+  }
+  if (fs::is_empty(folder) || is_present(folder / attributes_path)) return 0;
+  throw refused("ALREADY_EXISTS", "{} is neither empty nor an export", folder.string());
+}
+
+// Whether the checkpoint of `size` covers the file, which was then synced before it.
+bool is_covered(const std::string& path, std::uint64_t size, const Snapshot& log) {
+  if (const auto digest = digest_in_path(path))
+    return log.lookup(LookupKey::record(*digest)).front() < size;
+  const auto tile = Tile::parse(path);
+  return tile && tile->width <= Tile::in_tree(size, tile->level, tile->n).width;
+}
+
+void remove_replaced_tiles(const Path& folder, std::uint64_t old_size, std::uint64_t size) {
+  for (const Tile& tile : new_tiles(old_size, size)) {
+    if (tile.is_partial()) continue;
+    remove_all(folder / (tile.path() + ".p"));
+    if (tile.level == 0) remove_all(folder / (tile.bundle().path() + ".p"));
+  }
+}
+
+}  // namespace
+
+Exported export_files(const Ledger& ledger, const Path& folder) {
+  if (ledger.location().is_remote())
+    throw bad_usage("export needs a ledger on this machine; `kledger mirror` makes one");
+  const FileTreePtr files = ledger.location().files();
+  const Checkpoint checkpoint = read_checkpoint(*files);
+  ledger.refresh();
+  const Snapshot log(ledger.index());
+  make_folders(folder);
+  const std::uint64_t old_size = require_own_folder(folder, checkpoint, log);
+
+  // No reader asks for a file before a checkpoint names it, so files are written in place and
+  // synced together. After an interruption, all that no checkpoint covers is written again.
+  Exported exported{checkpoint.size()};
+  if (!is_present(folder / attributes_path))
+    write_durably(folder / attributes_path, attributes_content);
+  files->list([&](const std::string& path) {
+    require_expected(path, log);
+    const Path target = folder / path;
+    if (path == checkpoint_path || path == attributes_path ||
+        (is_covered(path, old_size, log) && is_present(target)))
+      return;
+    const std::string bytes = require_file(*files, path);
+    require_contents(path, bytes, log);
+    make_folders(target.parent_path());
+    Descriptor::open(target, O_WRONLY | O_CREAT | O_TRUNC).write_all(bytes, target);
+    ++exported.written;
+  });
+  if (::syncfs(Descriptor::open(folder, O_RDONLY).number()) != 0)
+    throw io_error("sync", folder, errno);
+  remove_unfinished_files(folder);
+  write_durably(folder / checkpoint_path, checkpoint.str());
+  remove_replaced_tiles(folder, old_size, checkpoint.size());
+  return exported;
+}
+
+}  // namespace kledger

@@ -1,0 +1,224 @@
+#include "verifier/mirror/mirror.hpp"
+
+#include "ledger/base/bytes.hpp"
+#include "ledger/base/errors.hpp"
+#include "ledger/index/log_reader.hpp"
+#include "ledger/index/replay.hpp"
+#include "ledger/intake/input.hpp"
+#include "ledger/json/print.hpp"
+#include "ledger/rules/authority.hpp"
+#include "ledger/store/consolidate.hpp"
+#include "ledger/store/repository.hpp"
+#include "verifier/audit/layout_check.hpp"
+#include "verifier/proof/fork.hpp"
+
+namespace kledger {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t packs_tolerated = 16;
+
+// The hashes of someone else's log, from its tiles.
+class TileHashes final : public HashReader {
+ public:
+  TileHashes(const FileTree& files, std::uint64_t size) : files_(files), size_(size) {}
+
+  [[nodiscard]] Hash subtree_hash(unsigned level, std::uint64_t n) const override {
+    const unsigned height = level % tile_height;
+    const std::uint64_t first = n << height;
+    const std::string bytes =
+        read_tile(files_, Tile::in_tree(size_, level / tile_height, first / tile_width));
+    ByteReader hashes(bytes);
+    hashes.take(first % tile_width * sizeof(Hash));
+    TreeEdge subtree;
+    while (subtree.size() < 1U << height) subtree.append(as_array<32>(hashes.take(sizeof(Hash))));
+    return subtree.head().root;
+  }
+
+ private:
+  const FileTree& files_;
+  std::uint64_t size_;
+};
+
+const LedgerFolder& prepared(const LedgerFolder& folder, const Path& trust_file) {
+  if (is_present(folder.secrets()))
+    throw bad_usage("{} is a ledger that signs, and cannot also be a mirror", folder.root.string());
+  const bool has_trust = is_present(folder.trust());
+  if (!has_trust && is_present(folder.root) && !fs::is_empty(folder.root)) {
+    throw refused("ALREADY_EXISTS", "{} is neither empty nor a mirror", folder.root.string());
+  }
+  if (!has_trust && trust_file.empty()) throw bad_usage("a new mirror needs --trust FILE");
+  if (!trust_file.empty()) {
+    const std::string text = read_text(trust_file);
+    const Digest genesis = Trust::parse(text, trust_file).genesis();
+    if (has_trust && Trust::parse(read_file(folder.trust()), folder.trust()).genesis() != genesis) {
+      throw refused("WRONG_GENESIS", "{} mirrors another ledger than the trust file describes",
+                    folder.root.string());
+    }
+    make_folders(folder.root);
+    write_durably(folder.trust(), text);
+  }
+  if (!is_present(folder.repository() / "HEAD")) Repository::create(folder.repository());
+  return folder;
+}
+
+std::string git_remote_of(const std::string& upstream) {
+  if (const LedgerFolder folder{upstream}; is_present(folder.repository()))
+    return absolute(folder.repository());
+  if (!is_url(upstream) || upstream.ends_with(".git")) return upstream;
+  const HttpClient server(upstream);
+  return server.get("/v1/status").status == 200 ? server.base_url() + "/ledger.git" : upstream;
+}
+
+bool descends_from(const Repository& repository, const ObjectId& commit, const ObjectId& ancestor) {
+  std::optional<ObjectId> at = commit;
+  while (at && at != ancestor) at = repository.commit(*at).parent;
+  return at.has_value();
+}
+
+// The index last, since it is what makes a pack visible.
+void link_packs(const Path& from, const Path& to) {
+  for (const char* extension : {".pack", ".idx"}) {
+    for (const auto& file : fs::directory_iterator(pack_folder(from))) {
+      const Path target = pack_folder(to) / file.path().filename();
+      if (file.path().extension() == extension && !is_present(target))
+        create_hard_link(file.path(), target);
+    }
+  }
+  sync_folder(pack_folder(to));
+}
+
+}  // namespace
+
+Mirror::Mirror(const LedgerFolder& folder, const std::string& upstream, const Path& trust_file,
+               Quorum quorum)
+    : folder_(prepared(folder, trust_file)),
+      lock_(folder, {}),
+      upstream_(upstream),
+      trust_(Trust::parse(read_file(folder.trust()), folder.trust())),
+      quorum_(quorum),
+      ledger_(Location(folder.root)) {
+  write_durably(folder.settings(), pretty(Json::object({{"upstream", upstream}})));
+}
+
+Mirror::Progress Mirror::update() {
+  const auto held = Repository(folder_.repository()).resolve(main_ref);
+  if (held) ledger_.refresh();
+  const ObjectId commit = fetch();
+  Progress progress;
+  {
+    Appender log(ledger_.index());
+    progress.old_size = held ? log.size() : 0;
+    if (commit != held) {
+      const FileTreePtr files = git_tree_at(quarantine(), commit);
+      const Checkpoint offered = read_checkpoint(*files);
+      if (held) check_history(offered, *files, log);
+      if (!held) log.start_afresh(offered.origin());
+      audit_new(offered, commit, held, log);
+      accept(commit, held);
+      log.commit(offered);
+    }
+    progress.size = log.size();
+    progress.as_of = log.latest_time();
+  }
+  remove_all(quarantine());
+  consolidate(folder_.repository(), packs_tolerated);
+  return progress;
+}
+
+// The quarantine borrows the mirror's objects, so git asks only for what is new. One that is left
+// from an interrupted run keeps what it had fetched.
+ObjectId Mirror::fetch() {
+  const std::string remote = git_remote_of(upstream_);
+  if (!is_present(quarantine() / "HEAD")) Repository::create(quarantine());
+  replace_file(quarantine() / "objects/info/alternates",
+               absolute(folder_.repository() / "objects").string() + '\n');
+  for (const char* lock : {"refs/heads/main.lock", "HEAD.lock", "shallow.lock"})
+    remove(quarantine() / lock);
+  run_git(git_command(quarantine(),
+                      {"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-head-ok",
+                       "--", remote, fmt::format("+{0}:{0}", main_ref)}));
+  const auto commit = Repository(quarantine()).resolve(main_ref);
+  if (!commit)
+    throw uncheckable("NOT_A_LEDGER",
+                      "{} gave no whole branch main; a shallow clone cannot be mirrored",
+                      upstream_);
+  return *commit;
+}
+
+void Mirror::check_history(const Checkpoint& offered, const FileTree& files, const Appender& log) {
+  const Checkpoint held = Checkpoint::parse(log.checkpoint());
+  const bool grew = offered.size() >= held.size();
+  const Fork fork = grew ? Fork::between(held, offered, TileHashes(files, offered.size()))
+                         : Fork::between(offered, held, log);
+  const bool is_signed = !trust_.log_signers(offered).empty();
+  if (fork.prefix_root == fork.smaller.head().root) {
+    if (!grew)
+      throw uncheckable("UPSTREAM_BEHIND",
+                        "the upstream is behind: it has {} entries, and this mirror {}",
+                        offered.size(), held.size());
+  } else if (is_signed && verify_consistency({fork.smaller.size(), fork.prefix_root},
+                                             fork.larger.head(), fork.proof)) {
+    const Path evidence = new_evidence_path(offered, ".json");
+    write_durably(evidence, pretty(fork.json()));
+    remove_all(quarantine());
+    throw refused("FORK", "{}; `kledger verify {}` checks the evidence", fork.summary(),
+                  evidence.string());
+  } else if (!grew) {
+    require_signed(offered, trust_);
+  }
+}
+
+void Mirror::audit_new(const Checkpoint& offered, const ObjectId& commit,
+                       const std::optional<ObjectId>& held, Appender& log) {
+  const FileTreePtr files = git_tree_at(quarantine(), commit);
+  Findings findings = replay(*files, offered.head(), log);
+  if (findings.ok() && !held) check_for_strays(*files, log, findings);
+  if (findings.ok() && held) {
+    list_changes(quarantine(), *held, commit, [&](const std::string& path) {
+      try {
+        check_path(*files, path, log);
+      } catch (const Error& error) {
+        findings.fail(error);
+      }
+    });
+  }
+  if (findings.ok()) check_trusted(offered, log, trust_, quorum_, findings);
+  try {
+    findings.require_ok();
+  } catch (const Error& error) {
+    // The quarantine becomes a repository of its own, which fails anyone's audit in the same way.
+    const Path evidence = new_evidence_path(offered, ".git");
+    link_packs(folder_.repository(), quarantine());
+    remove(quarantine() / "objects/info/alternates");
+    remove_all(evidence);
+    rename(quarantine(), evidence);
+    throw refused(error.code(), "{}; `kledger verify {}` checks the evidence", error.what(),
+                  evidence.string());
+  }
+  if (held && !descends_from(Repository(quarantine()), commit, *held)) {
+    throw refused("HISTORY_REWRITTEN",
+                  "the upstream's branch was force-pushed: its log is sound, but its commits do "
+                  "not follow this mirror's");
+  }
+}
+
+void Mirror::accept(const ObjectId& commit, const std::optional<ObjectId>& held) {
+  // A fetch makes one pack, except by git's dumb protocol, which may leave objects loose.
+  if (!run_git(git_command(quarantine(), {"count-objects"})).starts_with("0 ")) {
+    run_git(git_command(quarantine(), {"repack", "-q", "-l", "-n"}));
+  }
+  link_packs(quarantine(), folder_.repository());
+  const Repository repository(folder_.repository());
+  repository.move_ref(main_ref, held, commit);
+}
+
+Path Mirror::new_evidence_path(const Checkpoint& offered, std::string_view extension) const {
+  make_folders(folder_.root / "evidence");
+  return folder_.root / "evidence" /
+         fmt::format("{}-{}{}", offered.size(), Digest::of(offered.str()).hex().substr(0, 8),
+                     extension);
+}
+
+}  // namespace kledger

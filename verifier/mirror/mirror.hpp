@@ -1,0 +1,46 @@
+#pragma once
+
+#include "ledger/index/appender.hpp"
+#include "ledger/index/ledger.hpp"
+#include "ledger/writer/writer.hpp"
+#include "verifier/audit/audit.hpp"
+
+namespace kledger {
+
+/// A ledger folder with no private part, which takes from its upstream only what it has audited.
+class Mirror : Pinned {
+ public:
+  struct Progress {
+    std::uint64_t old_size = 0;
+    std::uint64_t size = 0;
+    Time as_of{};
+  };
+
+  /// Makes `folder` if need be. `upstream` is a daemon's URL, a ledger folder or any git remote.
+  /// `trust_file` is copied into the folder; it may be empty if the folder has one.
+  Mirror(const LedgerFolder& folder, const std::string& upstream, const Path& trust_file,
+         Quorum quorum);
+
+  /// Fetches into quarantine, audits what is new, and only then moves the branch. On a fork or a
+  /// bad entry it saves evidence under `evidence/` and throws a refusal; the mirror is unchanged.
+  /// Throws `UPSTREAM_BEHIND` if the upstream has less than the mirror.
+  Progress update();
+
+ private:
+  [[nodiscard]] Path quarantine() const { return folder_.root / "quarantine.git"; }
+  ObjectId fetch();
+  void check_history(const Checkpoint& offered, const FileTree& files, const Appender& log);
+  void audit_new(const Checkpoint& offered, const ObjectId& commit,
+                 const std::optional<ObjectId>& held, Appender& log);
+  void accept(const ObjectId& commit, const std::optional<ObjectId>& held);
+  [[nodiscard]] Path new_evidence_path(const Checkpoint& offered, std::string_view extension) const;
+
+  LedgerFolder folder_;
+  WriterLock lock_;
+  std::string upstream_;
+  Trust trust_;
+  Quorum quorum_;
+  Ledger ledger_;
+};
+
+}  // namespace kledger

@@ -1,0 +1,41 @@
+#pragma once
+
+// The witness's side of C2SP tlog-witness, for a mirror.
+
+#include <mutex>
+
+#include "ledger/index/ledger.hpp"
+#include "ledger/keyring/private_key.hpp"
+#include "ledger/log/trust.hpp"
+
+namespace kledger {
+
+/// Cosigns only trees that the mirror holds, and so has audited whole. Thread-safe.
+class MirrorWitness {
+ public:
+  struct Answer {
+    unsigned status;
+    std::string body;
+  };
+
+  MirrorWitness(const Ledger& mirror, Path state_file, Trust trust, std::string name,
+                SignerPtr key);
+
+  /// The key for a `witness` line of a trust file.
+  [[nodiscard]] NoteKey key() const { return {name_, NoteKey::Type::witness, key_->public_key()}; }
+
+  /// Answers 503 for a tree that the mirror has yet to fetch.
+  Answer add_checkpoint(std::string_view request);
+
+ private:
+  Answer cosign(std::uint64_t old_size, const MerkleProof& proof, const Checkpoint& checkpoint);
+
+  const Ledger& mirror_;
+  Path state_file_;  // the last checkpoint cosigned
+  Trust trust_;
+  std::string name_;
+  SignerPtr key_;
+  std::mutex mutex_;
+};
+
+}  // namespace kledger

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+
+#include "ledger/log/trust.hpp"
+#include "ledger/manifest/record.hpp"
+#include "verifier/proof/question.hpp"
+
+namespace kledger {
+
+/// A proof bundle that has been checked whole, as a view of the ledger. It holds exactly what its
+/// question needs; asked anything else, it throws rather than say "none".
+class Proof final : public View {
+ public:
+  /// Throws a refusal if the bundle is false or incomplete, and is otherwise uncheckable for a
+  /// later format, a rotated log key or a missing quorum.
+  Proof(const Json& bundle, const Trust& trust);
+
+  [[nodiscard]] const Question& question() const { return question_; }
+  [[nodiscard]] const Checkpoint& checkpoint() const { return checkpoint_; }
+
+  /// The record that the question is about, as describe_record() gives it, with `present`. If it
+  /// is provably not in the ledger, only `present`, `ref`, `asOf` and `reason`.
+  [[nodiscard]] Json verdict() const;
+
+  [[nodiscard]] std::uint64_t size() const override { return checkpoint_.size(); }
+  [[nodiscard]] const PolicyHistory& policies() const override { return policies_; }
+  [[nodiscard]] Positions lookup(const LookupKey& key) const override;
+  [[nodiscard]] Entry entry(Position position) const override { return item(position).entry; }
+  [[nodiscard]] std::shared_ptr<const Statement> statement(Position position) const override;
+  [[nodiscard]] Facts facts(Position first) const override;
+  [[nodiscard]] std::string manifest(Position first) const override;
+
+ private:
+  struct Item {
+    Entry entry;
+    std::shared_ptr<const Statement> statement{};
+    std::shared_ptr<const Record> record{};
+  };
+
+  void read_entries(const Json& entries);
+  void read_lookups(const Json& lookups);
+  void check_authority();
+  void check_admitted(Position position, const Entry& entry) const;
+  void check_answer();
+  [[nodiscard]] bool belongs_under(const LookupKey& key, Position position) const;
+  [[nodiscard]] const Item& item(Position position) const;
+
+  Question question_;
+  Checkpoint checkpoint_;
+  std::map<Position, Item> items_;
+  std::map<std::string, Positions> lookups_;
+  PolicyHistory policies_;
+  std::optional<Digest> subject_;
+};
+
+}  // namespace kledger
