@@ -1,0 +1,23 @@
+# Pure, like the folders of ledger/ that they use.
+kledger_folder(report rules)
+kledger_folder(proof report)
+add_library(kledger::verify ALIAS kledger_proof)
+
+if(NOT KLEDGER_PROGRAM)
+  return()
+endif()
+
+kledger_folder(citation report)
+kledger_folder(audit index)
+kledger_folder(mirror audit intake proof writer)
+kledger_folder(worker intake)
+kledger_folder(api index proof)
+kledger_folder(http api Boost::url)
+kledger_folder(daemon http mirror)
+kledger_folder(client api writer)
+kledger_folder(cli citation client daemon worker CLI11::CLI11)
+set_source_files_properties(cli/parser.cpp PROPERTIES COMPILE_DEFINITIONS KLEDGER_VERSION="${PROJECT_VERSION}")
+
+add_executable(kledger main.cpp)
+target_link_libraries(kledger PRIVATE kledger_cli)
+set_target_properties(kledger PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

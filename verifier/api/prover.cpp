@@ -1,0 +1,160 @@
+#include "verifier/api/prover.hpp"
+
+#include <atomic>
+#include <set>
+
+#include "ledger/base/bytes.hpp"
+#include "ledger/base/limits.hpp"
+#include "ledger/json/print.hpp"
+#include "ledger/log/tlog_proof.hpp"
+
+namespace kledger {
+namespace {
+
+constexpr std::size_t most_kept_bytes = 128 * limits::mib;
+
+// A map that only grows, so that references into it stay good while others add to it.
+template <class Key, class Value>
+class Memo {
+ public:
+  template <class Make>
+  const Value& get(const Key& key, Make make) {
+    std::unique_lock lock(mutex_);
+    if (const auto found = values_.find(key); found != values_.end()) return found->second;
+    lock.unlock();
+    Value made = make();
+    lock.lock();
+    return values_.emplace(key, std::move(made)).first->second;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<Key, Value> values_;
+};
+
+}  // namespace
+
+// Entries and records are canonical JSON already, so a bundle is put together as text.
+class Prover::Parts {
+ public:
+  using Pieces = std::vector<std::string_view>;
+
+  explicit Parts(std::string_view checkpoint)
+      : checkpoint_(checkpoint), head_(R"({"checkpoint":)" + canonical(checkpoint)) {}
+
+  [[nodiscard]] bool serves(std::string_view checkpoint) const {
+    return checkpoint == checkpoint_ && bytes_ < most_kept_bytes;
+  }
+
+  const Pieces& bundle(const Snapshot& log, const Question& question) {
+    return bundles_.get(question, [&] { return assemble(log, question); }).pieces;
+  }
+
+ private:
+  struct Item {
+    Entry entry;
+    std::string json;    // without its record or its closing brace
+    std::string record;  // if this is a manifest's or statement's first entry
+  };
+
+  struct Bundle {
+    Pieces pieces;
+    std::unique_ptr<std::string> tail;
+  };
+
+  const Item& item(const Snapshot& log, Position position) {
+    return items_.get(position, [&] {
+      Item made{log.entry(position), "", ""};
+      const Entry& entry = made.entry;
+      made.json =
+          fmt::format(R"({{"entry":{},"index":{},"proof":"{}")", log.entry_bytes(position),
+                      position, to_base64(join_hashes(prove_inclusion(position, log.size(), log))));
+      if (entry.kind == Kind::statement ||
+          (is_manifest(entry.kind) &&
+           log.lookup(LookupKey::record(entry.digest)).front() == position)) {
+        made.record = log.record_bytes(position);
+      }
+      made.entry.listing.reset();
+      bytes_ += sizeof made + made.json.size() + made.record.size();
+      return made;
+    });
+  }
+
+  const std::string& lookup(const Snapshot& log, const LookupKey& key, const Positions& positions) {
+    return lookups_.get(key, [&] {
+      const MapProof proof = prove_lookup(key.hash(), log);
+      Json json = Json::object({{"entries", positions}, {"path", to_base64(proof.path)}});
+      std::string member =
+          fmt::format(R"("{}":{})", key.str(),
+                      canonical(json.set_if_given("neighbor", to_base64(proof.neighbour))));
+      bytes_ += 128 + member.size();
+      return member;
+    });
+  }
+
+  Bundle assemble(const Snapshot& log, const Question& question) {
+    std::map<std::string, std::string_view> lookups;
+    std::set<Position> positions{log.size() - 1};
+    walk_question(log, question, [&](const LookupKey& key) {
+      Positions found = log.lookup(key);
+      lookups.emplace(key.str(), lookup(log, key, found));
+      for (const Position position : found) {
+        positions.insert(position);
+        if (const Entry& entry = item(log, position).entry; entry.is_admitted())
+          positions.insert(entry.by);
+      }
+      return found;
+    });
+
+    Pieces pieces{head_, R"(,"entries":[)"};
+    for (const Position position : positions) {
+      const Item& part = item(log, position);
+      pieces.emplace_back(part.json);
+      if (!part.record.empty()) pieces.insert(pieces.end(), {R"(,"record":)", part.record});
+      pieces.emplace_back("},");
+    }
+    pieces.back() = R"(}],"format":"kledger-proof/1","lookups":{)";
+    for (const auto& [key, member] : lookups) pieces.insert(pieces.end(), {member, ","});
+    auto tail = std::make_unique<std::string>(
+        fmt::format(R"(}},"notes":{},"rank":{},"ref":"{}"}})"
+                    "\n",
+                    question.extras.notes, question.extras.rank, question.ref.str()));
+    pieces.back() = *tail;
+    bytes_ += 512 + pieces.capacity() * sizeof(std::string_view);
+    return {std::move(pieces), std::move(tail)};
+  }
+
+  std::string checkpoint_;
+  std::string head_;
+  std::atomic<std::size_t> bytes_ = 0;
+  Memo<Position, Item> items_;
+  Memo<LookupKey, std::string> lookups_;
+  Memo<Question, Bundle> bundles_;
+};
+
+std::string Prover::prove(const Snapshot& log, const Question& question) const {
+  const std::string_view checkpoint = log.checkpoint();
+  std::shared_ptr<Parts> retired;  // freed outside the lock
+  std::unique_lock lock(mutex_);
+  if (!parts_ || !parts_->serves(checkpoint))
+    retired = std::exchange(parts_, std::make_shared<Parts>(checkpoint));
+  const std::shared_ptr<Parts> parts = parts_;
+  lock.unlock();
+
+  const Parts::Pieces& pieces = parts->bundle(log, question);
+  std::size_t size = 0;
+  for (const std::string_view piece : pieces) size += piece.size();
+  std::string bundle;
+  bundle.reserve(size);
+  for (const std::string_view piece : pieces) bundle += piece;
+  return bundle;
+}
+
+std::string prove_entry(const Snapshot& log, Position position, std::string_view checkpoint) {
+  const MerkleProof hashes = prove_inclusion(position, Checkpoint::parse(checkpoint).size(), log);
+  return TlogProof{std::string(log.entry_bytes(position)), position, hashes,
+                   std::string(checkpoint)}
+      .str();
+}
+
+}  // namespace kledger

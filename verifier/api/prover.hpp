@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "ledger/index/snapshot.hpp"
+#include "verifier/proof/question.hpp"
+
+namespace kledger {
+
+/// Writes proof bundles. Proofs at one checkpoint share most of their parts, so it keeps the parts
+/// that it has made, up to a fixed amount of memory. Thread-safe.
+class Prover {
+ public:
+  [[nodiscard]] std::string prove(const Snapshot& log, const Question& question) const;
+
+ private:
+  class Parts;
+
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<Parts> parts_;
+};
+
+/// A C2SP tlog-proof of the entry at `position`, which `checkpoint` must include.
+std::string prove_entry(const Snapshot& log, Position position, std::string_view checkpoint);
+
+}  // namespace kledger

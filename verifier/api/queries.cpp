@@ -1,0 +1,226 @@
+#include "verifier/api/queries.hpp"
+
+#include <ranges>
+
+#include "ledger/base/text.hpp"
+#include "ledger/rules/notes.hpp"
+
+namespace kledger {
+namespace {
+
+constexpr std::size_t default_page = 100;
+constexpr std::size_t largest_page = 1000;
+constexpr std::size_t most_candidates = 10;
+
+// A page may come back short, with a cursor, so that a rare filter cannot hold a thread for long.
+constexpr std::size_t most_scanned = 50'000;
+
+std::size_t page_size(const Request& request) {
+  const std::uint64_t limit = request.number("limit").value_or(default_page);
+  if (limit < 1 || limit > largest_page)
+    throw bad_usage("`limit` must be from 1 to {}", largest_page);
+  return limit;
+}
+
+bool has_words(const std::string& text, const std::string& wanted) {
+  const std::string lower = to_lower(text);
+  return std::ranges::all_of(
+      words(wanted), [&](std::string_view word) { return contains(lower, to_lower(word)); });
+}
+
+// "B200" finds "NVIDIA B200", but not "NVIDIA GB200".
+bool is_hardware(const std::string& product, const std::string& wanted) {
+  return contains(' ' + to_lower(product) + ' ', ' ' + to_lower(trim(wanted)) + ' ');
+}
+
+class Filter {
+ public:
+  Filter(const Request& request, bool runs_only) : request_(request), runs_only_(runs_only) {
+    for (const auto& [name, description, shape] : record_filters()) {
+      if (!shape.node().options.empty() && !request.text(name).empty())
+        shape.require(request.text(name), "BAD_FILTER", name);
+    }
+    kind_ = parse_kind(request.text("kind"));
+  }
+
+  [[nodiscard]] bool may_pass(const Facts& facts) const {
+    if (kind_ ? facts.kind != kind_ : facts.kind == Kind::statement) return false;
+    return (!runs_only_ || is_run(facts.kind)) && is(facts.status, "status") &&
+           (!needs_rerun_ || (facts.kind == Kind::benchmark_run && facts.passed()));
+  }
+
+  [[nodiscard]] bool finds(const Snapshot& log, const Held& record) const {
+    if (!search_.empty()) {
+      const Json listing = listing_of(log, record);
+      if (!has_words(fmt::format("{} {} {}", title_in(listing["metadata"]),
+                                 listing["metadata"]["name"].text(), listing["project"].text()),
+                     search_))
+        return false;
+    }
+    if (request_.text("operation").empty()) return true;
+    const auto workload = is_run(record.kind()) ? find_record(log, record.facts.workload) : record;
+    return workload && is(workload->facts.operation.str(), "operation");
+  }
+
+  [[nodiscard]] bool passes(const Json& row) const {
+    const std::string& level = row["evidence"].text();
+    const bool unverified = (level == "reported" || level == "reproducible") &&
+                            row["lifecycle"].text() == "active" && row["rerunOf"].is_null();
+    return is(level, "evidence") && is(row["lifecycle"].text(), "lifecycle") &&
+           (!needs_rerun_ || unverified) && (!has_source_ || row["hasSource"].is_true()) &&
+           (hardware_.empty() || is_hardware(row["hardware"].text(), hardware_)) &&
+           has_words(row["source"].text(), request_.text("source"));
+  }
+
+ private:
+  [[nodiscard]] bool is(const std::string& value, std::string_view parameter) const {
+    const std::string wanted = request_.text(parameter);
+    return wanted.empty() || wanted == value;
+  }
+
+  const Request& request_;
+  bool runs_only_;
+  std::optional<Kind> kind_;
+  bool needs_rerun_ = request_.flag("needsRerun");
+  bool has_source_ = request_.flag("hasSource");
+  std::string hardware_ = request_.text("hardware");
+  std::string search_ = request_.text("search");
+};
+
+Json page(std::string_view name, Json::Array rows, std::optional<Position> next) {
+  Json json;
+  json.set(name, std::move(rows)).set("next", next ? Json(std::to_string(*next)) : Json());
+  return json;
+}
+
+}  // namespace
+
+Ref complete(const Snapshot& log, const Ref& ref) {
+  if (ref.form() != Ref::Form::prefix) return ref;
+  const std::vector<Digest> found = log.digests_starting_with(ref.text(), most_candidates);
+  if (found.empty())
+    throw refused("NOT_FOUND", "no digest in this ledger starts with {}", ref.str());
+  if (found.size() == 1) return Ref(found.front());
+  throw Error(Failure::usage, "AMBIGUOUS_REF",
+              fmt::format("{} could be any of {}; give more digits", ref.str(),
+                          join(Json(found).texts(), ", ")));
+}
+
+Held require_record(const Snapshot& log, const View& view, const Ref& ref) {
+  const auto digest =
+      ref.form() == Ref::Form::id ? find_id(view, ref.text()) : complete(log, ref).digest();
+  auto record = digest ? find_record(view, *digest) : std::nullopt;
+  if (!record)
+    throw refused("NOT_FOUND", "{} is not in this ledger as of size {}", ref.str(), view.size());
+  if (!record->stands()) {
+    throw refused("RECORD_REVOKED",
+                  "{} no longer stands: the key that admitted it at {} was revoked as compromised",
+                  ref.str(), record->first);
+  }
+  return std::move(*record);
+}
+
+std::uint64_t size_at(const Snapshot& log, const std::string& at) {
+  if (at.empty()) return log.size();
+  const auto entries = std::views::iota(Position{0}, log.size());
+  if (const auto size = parse_decimal(at)) {
+    if (*size < 1 || *size > log.size())
+      throw bad_usage("the ledger has had sizes from 1 to {}, not {}", log.size(), at);
+    return *size;
+  }
+  const auto date = parse_date(at);
+  const auto time = date ? *date + std::chrono::days(1) - Milliseconds(1) : parse_time(at);
+  if (!time)
+    throw bad_usage("{} is not a size, a date such as 2026-08-24, or a time in UTC", excerpt(at));
+  const auto size =
+      std::ranges::partition_point(
+          entries, [&](Position position) { return log.entry(position).at <= *time; }) -
+      entries.begin();
+  if (size == 0)
+    throw refused("NOT_FOUND", "the ledger began at {}, after {}", format_time(log.entry(0).at),
+                  at);
+  return static_cast<std::uint64_t>(size);
+}
+
+std::vector<Parameter> paging_parameters() {
+  return {{"cursor", "The `next` of the page before", schema::integer(0)},
+          {"limit", "Rows in a page", schema::integer(1, largest_page)}};
+}
+
+std::vector<Parameter> record_filters() {
+  std::vector<Parameter> filters{
+      {"kind", "A manifest kind, or Artifact",
+       schema::one_of({kind_names.begin(), kind_names.begin() + manifest_kinds + 1})},
+      {"evidence", "An evidence level", schema::one_of({level_names.begin(), level_names.end()})},
+      {"lifecycle", "Whether it is still good",
+       schema::one_of({"active", "retracted", "superseded"})},
+      {"status", "A run's status, such as passed", schema::text()},
+      {"hardware", "A hardware product, or whole words of one", schema::text()},
+      {"source", "Words of the source's name", schema::text()},
+      {"operation", "An operation's digest", schema::text()},
+      {"search", "Words of the title, name or project", schema::text()},
+      {"needsRerun", "Passed, active benchmark runs for which no rerun counts yet",
+       schema::boolean()},
+      {"hasSource", "Runs whose implementation has source", schema::boolean()},
+  };
+  std::ranges::move(paging_parameters(), std::back_inserter(filters));
+  return filters;
+}
+
+Json list_records(const Snapshot& log, const Request& request, bool runs_only) {
+  const Filter filter(request, runs_only);
+  const std::size_t limit = page_size(request);
+  Json::Array rows;
+  std::optional<Position> next;
+  std::size_t scanned = 0;
+  log.scan_records(request.number("cursor").value_or(0),
+                   [&](Position first, const Digest& digest, const Facts& facts) {
+                     const bool may_pass = filter.may_pass(facts);
+                     if ((may_pass && rows.size() == limit) || ++scanned > most_scanned) {
+                       next = first;
+                       return false;
+                     }
+                     if (const auto record = may_pass ? find_standing(log, digest) : std::nullopt;
+                         record && filter.finds(log, *record)) {
+                       if (Json row = summarise_record(log, *record); filter.passes(row))
+                         rows.push_back(std::move(row));
+                     }
+                     return true;
+                   });
+  return page(runs_only ? "runs" : "records", std::move(rows), next);
+}
+
+Json list_statements(const Snapshot& log, const Request& request) {
+  const std::size_t limit = page_size(request);
+  if (!request.text("signer").starts_with("SHA256:") || request.text("signer").size() != 50) {
+    throw bad_usage("`signer` must be a key's fingerprint, as `ssh-keygen -l` prints it");
+  }
+  const Positions positions = log.statements_signed_by(
+      request.text("signer"), request.number("cursor").value_or(0), limit + 1);
+  std::map<Digest, std::vector<Note>> notes;
+  Json::Array rows;
+  for (const Position position : std::span(positions).first(std::min(limit, positions.size()))) {
+    const auto statement = log.statement(position);
+    if (!is_note(statement->type)) {
+      rows.push_back(describe_statement(log, position));
+      continue;
+    }
+    std::vector<Note>& on_run = notes[statement->target()];
+    if (on_run.empty()) on_run = notes_on(log, statement->target());
+    const Note& note = *std::ranges::lower_bound(on_run, position, {}, &Note::position);
+    rows.push_back(describe_statement(log, position, note.hidden).set("withdrawn", note.withdrawn));
+  }
+  return page("statements", std::move(rows),
+              positions.size() > limit ? std::optional(positions.back()) : std::nullopt);
+}
+
+Json describe_group_by_key(const Snapshot& log, const std::string& key) {
+  const Ref ref = Ref::parse(key);
+  const auto run =
+      ref.form() == Ref::Form::digest ? log.find_run_in_group(ref.digest()) : std::nullopt;
+  if (!run || !find_standing(log, log.facts(*run).workload))
+    throw refused("NOT_FOUND", "no run has the comparison key {}", ref.str());
+  return describe_group(log, ref.digest(), group_of(log, log.facts(*run)));
+}
+
+}  // namespace kledger

@@ -1,0 +1,98 @@
+#pragma once
+
+// Requests and responses, with no socket in sight: the daemon and the command line share them.
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kledger/error.hpp"
+#include "ledger/json/schema.hpp"
+
+namespace kledger {
+
+class Process;
+
+using Parameters = std::map<std::string, std::string, std::less<>>;
+
+struct Request {
+  std::string method;
+  std::string path;
+  Parameters parameters{};  ///< The query's, and once routed the path's.
+  Parameters headers{};     ///< Names in lower case.
+  std::string body{};
+  std::string client{};
+
+  /// A parameter, or an empty text. flag() and number() throw a usage error for a bad value.
+  [[nodiscard]] std::string text(std::string_view name) const;
+  [[nodiscard]] bool flag(std::string_view name) const;
+  [[nodiscard]] std::optional<std::uint64_t> number(std::string_view name) const;
+  [[nodiscard]] std::string header(std::string_view name) const;
+};
+
+struct Response {
+  using Reply = std::function<void(Response)>;
+
+  unsigned status = 200;
+  std::string type{};
+  std::string body{};
+  std::vector<std::pair<std::string, std::string>> headers{};
+
+  /// If set, the body goes on with this program's output.
+  std::shared_ptr<Process> stream{};
+
+  /// If set, this is no answer yet: it is called once, and passes the answer on, from any thread.
+  std::function<void(Reply)> later{};
+};
+
+constexpr const char* json_type = "application/json";
+constexpr const char* problem_type = "application/problem+json";
+constexpr const char* text_type = "text/plain; charset=utf-8";
+constexpr const char* binary_type = "application/octet-stream";
+
+Response json_response(const Json& value, unsigned status = 200);
+
+/// An RFC 9457 problem, and the way back from one.
+Json problem_of(const Error& error);
+Response problem_response(const Error& error);
+Error error_in(const Json& problem);
+
+/// Runs `handler`, and turns whatever it throws into a problem.
+Response guarded(const std::function<Response()>& handler);
+
+struct Parameter {
+  const char* name;
+  const char* description;
+  Schema schema;
+};
+
+struct Route {
+  const char* method;
+  std::string_view pattern;  ///< `{name}` takes one segment; `{path}` takes all the rest.
+  const char* summary;
+  std::function<Response(const Request&)> handler;
+  std::vector<Parameter> query{};
+  const char* type = json_type;
+  const Schema* reply = nullptr;
+  const Schema* body = nullptr;
+};
+
+/// Thread-safe once its routes are added.
+class Router {
+ public:
+  void add(Route route) { routes_.push_back(std::move(route)); }
+
+  /// HEAD is answered as GET is. Throws what the handler throws.
+  [[nodiscard]] Response handle(Request request) const;
+
+  /// OpenAPI 3.1.
+  [[nodiscard]] Json describe() const;
+
+ private:
+  std::vector<Route> routes_;
+};
+
+}  // namespace kledger

@@ -1,0 +1,59 @@
+#include "verifier/cli/command.hpp"
+
+#include <algorithm>
+
+#include "ledger/base/errors.hpp"
+#include "ledger/base/text.hpp"
+
+namespace kledger {
+
+std::vector<std::string> Arguments::list(const std::string& name) const {
+  return has(name) ? values_.at(name) : std::vector<std::string>();
+}
+
+std::string Arguments::text(const std::string& name, const std::string& fallback) const {
+  return has(name) ? values_.at(name).back() : fallback;
+}
+
+std::string Arguments::prose(const std::string& name) const {
+  std::string words = text(name);
+  if (find_invalid_utf8(words))
+    throw bad_usage("{} is not UTF-8; check the terminal's encoding", name);
+  return words;
+}
+
+std::optional<std::uint64_t> Arguments::number(const std::string& name) const {
+  const auto value = parse_decimal(text(name));
+  if (has(name) && !value)
+    throw bad_usage("{} takes a whole number, not {}", name, excerpt(text(name)));
+  return value;
+}
+
+std::optional<Milliseconds> Arguments::interval(const std::string& name) const {
+  const auto value = parse_interval(text(name));
+  if (has(name) && !value)
+    throw bad_usage("{} takes a time such as 500ms, 30s, 10m, 12h or 7d, not {}", name,
+                    excerpt(text(name)));
+  return value;
+}
+
+const std::vector<Option>& common_options() {
+  static const std::vector<Option> options{
+      {"--ledger", "PLACE", "A ledger folder, a clone or a URL (default: $KLEDGER_LEDGER)"},
+      {"--trust", "FILE", "The trust file (default: $KLEDGER_TRUST, then the folder's own)"},
+      {"--json", nullptr, "Print one JSON value"},
+  };
+  return options;
+}
+
+Commands all_commands() {
+  Commands all;
+  for (const auto group :
+       {auditor_commands, reader_commands, submitter_commands, worker_commands, publisher_commands,
+        maintainer_commands, policy_commands, operator_commands, manual_commands}) {
+    std::ranges::move(group(), std::back_inserter(all));
+  }
+  return all;
+}
+
+}  // namespace kledger

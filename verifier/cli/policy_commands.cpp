@@ -1,0 +1,232 @@
+#include "ledger/base/text.hpp"
+#include "ledger/intake/input.hpp"
+#include "ledger/json/print.hpp"
+#include "ledger/keyring/key_file.hpp"
+#include "ledger/writer/log_keys.hpp"
+#include "verifier/cli/session.hpp"
+
+namespace kledger {
+namespace {
+
+using Count = Option::Count;
+
+void print_policy(const Policy& policy) {
+  print_field("sequence", std::to_string(policy.sequence));
+  print_field("threshold", counted(policy.threshold, "maintainer"));
+  print_field("tolerance", counted(policy.tolerance_basis_points, "basis point"));
+  print_field("attestations", policy.open_attestations ? "open to any key" : "enrolled keys only");
+  for (const NoteKey& key : policy.log_keys) print_field("log key", key.str());
+  for (const Member& member : policy.members) {
+    const std::string runs = member.has_role("runner")
+                                 ? fmt::format(" ({}, {}: {})", member.organization, member.host,
+                                               join(member.hardware, ", "))
+                                 : "";
+    print_field("key", fmt::format("{}  {}: {}{}", member.key.fingerprint(), member.name,
+                                   join(member.roles, ", "), runs));
+  }
+  for (const auto& [key, from] : policy.revocations)
+    print_field("revoked", fmt::format("{}  from index {}", key, from));
+}
+
+int show(Session& session) {
+  const PolicyHistory history = session.policies();
+  if (!session.wants_json()) {
+    say("The policy of {}, from index {}:", history.origin, history.enacted.back().position);
+    print_policy(history.latest());
+  }
+  return session.finish(describe_policy(history));
+}
+
+// Every maintainer is named as a signer, so that any of them can add a signature later.
+int propose(Session& session, const std::function<void(Json&)>& edit) {
+  const SignerPtr signer = session.signer(Session::KeyDefault::maintainer);
+  const PolicyHistory history = session.policies();
+  if (!history.latest().grants(signer->public_key(), "maintainer")) {
+    throw refused("NOT_A_MAINTAINER", "the key {} is not a maintainer",
+                  signer->public_key().fingerprint());
+  }
+  Json policy = history.latest().json;
+  edit(policy);
+  policy.set("sequence", history.enacted.size()).set("previous", history.enacted.back().statement);
+  const Draft draft{StatementType::policy,
+                    {{digest_of(Policy(policy).json)}},
+                    Json::object({{"policy", policy}})};
+  Envelope envelope = draft.envelope(history.origin, history.latest().maintainers());
+  envelope.add_signature(*signer);
+  return session.finish(session.deliver({Statement::open(std::move(envelope))}));
+}
+
+PublicKey public_key_in(const std::string& file) {
+  const std::string text = read_text(file);
+  try {
+    return parse_public_key(text);
+  } catch (const Error& error) {
+    throw error.at(input_label(file));
+  }
+}
+
+// Takes the key's entry out of `policy`, and returns it, or null.
+Json take_member(Json& policy, const std::string& fingerprint) {
+  Json found;
+  Json others = Json::array();
+  for (const Json& member : policy["keys"].items()) {
+    PublicKey::parse(member["key"].text()).fingerprint() == fingerprint ? void(found = member)
+                                                                        : others.push(member);
+  }
+  policy.set("keys", std::move(others));
+  return found;
+}
+
+void add_all(Json& member, const char* key, const std::vector<std::string>& values) {
+  std::vector<std::string> all = member[key].texts();
+  for (const std::string& value : values) {
+    if (std::ranges::count(all, value) == 0) all.push_back(value);
+  }
+  if (!all.empty()) member.set(key, all);
+}
+
+int add_key(Session& session) {
+  const Arguments& arguments = session.arguments;
+  const PublicKey key = public_key_in(arguments.text("PUB"));
+  return propose(session, [&](Json& policy) {
+    Json member = take_member(policy, key.fingerprint());
+    member.set("key", key.str()).set("name", arguments.prose("--name"));
+    member.set_if_given("organization", arguments.prose("--organization"))
+        .set_if_given("host", arguments.prose("--host"));
+    add_all(member, "roles", arguments.list("--role"));
+    add_all(member, "hardware", arguments.list("--hardware"));
+    policy.find("keys")->push(std::move(member));
+    if (const auto threshold = arguments.number("--threshold")) policy.set("threshold", *threshold);
+  });
+}
+
+int revoke_key(Session& session) {
+  const std::string name = session.arguments.text("PUB");
+  const std::string fingerprint =
+      name.starts_with("SHA256:") ? name : public_key_in(name).fingerprint();
+  const auto from = session.arguments.number("--compromised-from");
+  return propose(session, [&](Json& policy) {
+    if (take_member(policy, fingerprint).is_null() && !from)
+      throw refused("BAD_POLICY", "the key {} has no role to retire", fingerprint);
+    if (!from) return;
+    Json::Array revocations = policy["revocations"].items();
+    std::erase_if(revocations,
+                  [&](const Json& earlier) { return earlier["key"].text() == fingerprint; });
+    revocations.push_back(Json::object({{"key", fingerprint}, {"from", *from}}));
+    policy.set("revocations", revocations);
+  });
+}
+
+int apply(Session& session) {
+  const std::string name = session.arguments.text("FILE");
+  const Json file = parse_json(read_text(name), {input_label(name)});
+  const Json& changes = file.has("policy") ? file["policy"] : file;
+  if (changes.members().empty())
+    throw refused("BAD_POLICY", "{} has no setting of a policy", input_label(name));
+  return propose(session, [&](Json& policy) {
+    if (changes.has("sequence") && changes["sequence"] != policy["sequence"]) {
+      throw refused("POLICY_OUT_OF_SEQUENCE",
+                    "{} was made from policy {}, and policy {} is in force; start again from "
+                    "`kledger policy show --json`",
+                    input_label(name), canonical(changes["sequence"]),
+                    canonical(policy["sequence"]));
+    }
+    for (const auto& [key, value] : changes.members()) {
+      if (value != Json::array()) policy.set(key, value);
+    }
+  });
+}
+
+int sign(Session& session) {
+  const std::string file = session.arguments.text("FILE");
+  Envelope envelope = Envelope::read(parse_json(read_text(file), {input_label(file)}));
+  const Statement proposed = Statement::open(envelope);
+  if (proposed.type != StatementType::policy)
+    throw refused("BAD_STATEMENT", "only a policy takes more than one signature");
+  const SignerPtr signer = session.signer(Session::KeyDefault::maintainer);
+  envelope.add_signature(*signer);
+  const Statement cosigned = Statement::open(std::move(envelope));
+  if (std::ranges::count(cosigned.signed_by, signer->public_key()) == 0) {
+    throw refused("NOT_A_MAINTAINER", "the key {} is not one that this policy asks to sign",
+                  signer->public_key().fingerprint());
+  }
+  const std::string output = session.arguments.text("--output", file);
+  write_output(output, cosigned.bytes + '\n');
+  if (!session.wants_json() && output != "-") {
+    say("{} now has {} on this policy for {}:", output,
+        counted(cosigned.signed_by.size(), "signature"), cosigned.predicate["origin"].text());
+    print_policy(Policy(cosigned.predicate["policy"]));
+  }
+  return session.finish(
+      Json::object({{"digest", cosigned.digest}, {"signatures", cosigned.signed_by.size()}}));
+}
+
+int rotate_log_key(Session& session) {
+  const auto folder = session.ledger().location().folder();
+  if (!folder || !is_present(folder->secrets()))
+    throw bad_usage("a log key is rotated in the ledger's own folder; pass that to --ledger");
+  std::string line;
+  const int exit_code = propose(session, [&](Json& policy) {
+    line = create_log_key(*folder, session.origin()).str();
+    policy.set("logKeys", Json::array({line}));
+  });
+  remark(fmt::format("Hand out {} again, or this one line to add: log {}", folder->trust().string(),
+                     line));
+  return exit_code;
+}
+
+}  // namespace
+
+Commands policy_commands() {
+  return {
+      {"policy show",
+       "Show the policy in force",
+       "kledger policy show --json > policy.json",
+       {},
+       show},
+      {"policy add-key",
+       "Give a key a role",
+       "kledger policy add-key runner.key.pub --name lab-a --role runner --organization \"Lab A\" "
+       "--host a1 --hardware \"NVIDIA B200\"",
+       {{"PUB", nullptr, "A public key, as PEM or from OpenSSH", Count::required},
+        {"--name", "NAME", "What to call it", Count::required},
+        {"--role", "ROLE", "maintainer, publisher, runner or submitter", Count::at_least_one},
+        {"--organization", "NAME", "A runner's organization"},
+        {"--host", "NAME", "A runner's machine"},
+        {"--hardware", "PRODUCT", "A product on which a runner's results count", Count::any},
+        {"--threshold", "N", "Also set how many maintainers must sign later policies"},
+        key_option,
+        output_option},
+       add_key},
+      {"policy revoke-key",
+       "Retire a key, or void what it signed once it was compromised",
+       "kledger policy revoke-key runner.key.pub --compromised-from 1042",
+       {{"PUB", nullptr, "A public key's file, or its fingerprint", Count::required},
+        {"--compromised-from", "INDEX",
+         "Its reruns and publications from this index on are void; this cannot be undone"},
+        key_option,
+        output_option},
+       revoke_key},
+      {"policy apply",
+       "Replace the settings that a policy file names",
+       "kledger policy apply policies/enrolled-only.json",
+       {{"FILE", nullptr, "Some or all members of a policy", Count::required},
+        key_option,
+        output_option},
+       apply},
+      {"policy sign",
+       "Add a maintainer's signature to a policy that was written with -o",
+       "kledger policy sign proposal.json --key second.key",
+       {{"FILE", nullptr, "The proposal", Count::required},
+        key_option,
+        {"--output", "FILE", "Where to write it (default: in place)"}},
+       sign},
+      {"policy rotate-log-key",
+       "Make a new log key, and sign checkpoints with it from now on",
+       "kledger policy rotate-log-key --ledger my-ledger",
+       {key_option, output_option},
+       rotate_log_key},
+  };
+}
+
+}  // namespace kledger

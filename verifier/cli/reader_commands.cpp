@@ -1,0 +1,166 @@
+#include "ledger/base/text.hpp"
+#include "ledger/intake/claims.hpp"
+#include "ledger/intake/input.hpp"
+#include "ledger/intake/intake.hpp"
+#include "ledger/keyring/key_file.hpp"
+#include "verifier/citation/cite.hpp"
+#include "verifier/cli/print_record.hpp"
+#include "verifier/cli/session.hpp"
+
+namespace kledger {
+namespace {
+
+using Count = Option::Count;
+
+int digest(Session& session) {
+  Json rows = Json::array();
+  for (const std::string& file : session.arguments.list("FILE")) {
+    const Harvest harvest = read_inputs({file});
+    const AtHand at_hand(harvest, nullptr);
+    std::ignore = at_hand.check_claims();
+    print_warnings(describe_warnings(harvest.unknown_fields));
+    for (const Candidate& candidate : harvest.candidates) {
+      const Record& record = candidate.record;
+      Json row = Json::object({{"digest", record.digest},
+                               {"kind", name_of(record.kind())},
+                               {"file", candidate.place.file},
+                               {"line", candidate.place.line}});
+      row.set("name", candidate.listing["metadata"]["name"]);
+      const Json keys = session.wants_json() ? at_hand.keys_of(record.digest) : Json();
+      for (const char* key : {"comparisonKey", "cohortKey"}) row.set_if_given(key, keys[key]);
+      rows.push(std::move(row));
+    }
+  }
+  if (session.wants_json()) return session.finish(rows);
+  for (const Json& row : rows.items())
+    say("{}  {}  {}", row["digest"].text(), row["kind"].text(), row["name"].text());
+  return 0;
+}
+
+int show(Session& session) {
+  const Json record =
+      session.show(Ref::parse(session.arguments.text("REF")), session.arguments.text("--at"));
+  if (!session.wants_json()) print_record(record);
+  return session.finish(record);
+}
+
+void print_row(const Json& row) {
+  const std::string digest = row["digest"].text().substr(0, 23);
+  if (row.has("event")) {
+    return say("{:>7}  {}  {:<13} {}{}", row["index"].count(), digest, row["event"].text(),
+               row["note"].text_or(row["reason"].text()),
+               row["withdrawn"].is_true() ? " (withdrawn)" : "");
+  }
+  const std::string state =
+      row["lifecycle"].text() == "active" ? row["evidence"].text() : row["lifecycle"].text();
+  const std::string what = row.has("evidence")
+                               ? row["primary"]["display"].text_or(row["status"].text())
+                               : row["kind"].text();
+  say("{}  {:>16}  {:<12}  {}", digest, what, state, title_in(row["metadata"]));
+}
+
+Parameters filters_in(Session& session) {
+  const Arguments& given = session.arguments;
+  Parameters query;
+  for (const char* name :
+       {"kind", "evidence", "lifecycle", "status", "hardware", "source", "search"}) {
+    if (const std::string option = std::string("--") + name; given.has(option))
+      query[name] = given.text(option);
+  }
+  if (given.has("--operation"))
+    query["operation"] = session.resolve(given.text("--operation")).str();
+  if (given.has("--needs-rerun")) query["needsRerun"] = "true";
+  if (given.has("--has-source")) query["hasSource"] = "true";
+  if (const std::string signer = given.text("--signer"); !signer.empty()) {
+    if (!query.empty()) throw bad_usage("--signer lists statements, and takes no other filter");
+    query["signer"] =
+        signer.starts_with("SHA256:") ? signer : parse_public_key(read_text(signer)).fingerprint();
+  }
+  return query;
+}
+
+int list(Session& session) {
+  Parameters query = filters_in(session);
+  std::string listed = query.contains("kind") ? "records" : "runs";
+  if (query.contains("signer")) listed = "statements";
+  Json rows = Json::array();
+  std::size_t printed = 0;
+  const std::uint64_t most = session.arguments.number("--limit").value_or(UINT64_MAX);
+  for (std::string cursor = "0"; !cursor.empty() && printed < most;) {
+    query["cursor"] = cursor;
+    query["limit"] = std::to_string(std::min<std::uint64_t>(most - printed, 1000));
+    const Json page = session.ledger().get_json("/v1/" + listed, query);
+    for (const Json& row : page[listed].items())
+      session.wants_json() ? rows.push(row) : print_row(row);
+    printed += page[listed].items().size();
+    cursor = page["next"].text() == cursor ? "" : page["next"].text();
+  }
+  if (printed == 0 && !session.wants_json()) remark("Nothing matches.");
+  return session.finish(rows);
+}
+
+int cite(Session& session) {
+  const std::string format =
+      session.arguments.text("--format", session.wants_json() ? "csl" : "text");
+  if (format != "text" && format != "bibtex" && format != "csl")
+    throw bad_usage("--format is text, bibtex or csl");
+  const Json record = session.show(Ref::parse(session.arguments.text("REF")));
+  const Location& location = session.ledger().location();
+  std::string home = location.is_remote() && !contains(location.name(), "@")
+                         ? location.name()
+                         : "https://" + record["asOf"]["origin"].text();
+  while (home.ends_with('/')) home.pop_back();
+  const CitationWriter citation(record, home, now());
+  const std::string text = format == "bibtex" ? citation.bibtex() : citation.text();
+  if (format == "csl" || session.wants_json()) {
+    print_json(format == "csl" ? citation.csl() : Json(text));
+  } else {
+    print_lines(text);
+  }
+  if (record["lifecycle"].text_or("active") != "active")
+    remark(fmt::format("warning: this record is {}", record["lifecycle"].text()));
+  return 0;
+}
+
+}  // namespace
+
+Commands reader_commands() {
+  return {
+      {"digest",
+       "Print the digest of each manifest in some files",
+       "kledger digest run.yaml pasted-page.txt",
+       {{"FILE", nullptr,
+         "JSON, JSON Lines, YAML, a pasted run page or a catalog export; - is standard input",
+         Count::at_least_one}},
+       digest},
+      {"show",
+       "Show what the ledger says of a record",
+       "kledger show sha256:9c85ed255343 --at 2026-09-01",
+       {ref_argument,
+        {"--at", "SIZE|DATE", "As it was at an earlier size, or at the end of a day in UTC"}},
+       show},
+      {"list",
+       "List runs, other records, or one key's statements",
+       "kledger list --needs-rerun --hardware B200 --has-source",
+       {{"--kind", "KIND", "Records of this kind, rather than runs"},
+        {"--evidence", "LEVEL", "reported, reproducible, verified or replicated"},
+        {"--lifecycle", "STATE", "active, retracted or superseded"},
+        {"--status", "STATUS", "Such as passed"},
+        {"--hardware", "PRODUCT", "A product, or whole words of one"},
+        {"--source", "WORDS", "Words of the source's name"},
+        {"--operation", "REF", "Of this operation"},
+        {"--search", "WORDS", "Words of the title, name or project"},
+        {"--needs-rerun", nullptr, "Passed, active runs for which no rerun counts yet"},
+        {"--has-source", nullptr, "Runs whose implementation has source"},
+        {"--signer", "KEY", "The statements of this fingerprint or .pub file"},
+        {"--limit", "N", "At most this many"}},
+       list},
+      {"cite",
+       "Print a citation that `verify` can check",
+       "kledger cite sha256:9c85ed255343 --format bibtex",
+       {ref_argument, {"--format", "FORMAT", "text (the default), bibtex or csl"}},
+       cite},
+  };
+}
+
+}  // namespace kledger

@@ -1,0 +1,164 @@
+#include <charconv>
+
+#include "ledger/base/text.hpp"
+#include "ledger/intake/input.hpp"
+#include "ledger/keyring/key_file.hpp"
+#include "verifier/cli/session.hpp"
+
+namespace kledger {
+namespace {
+
+using Count = Option::Count;
+
+int keygen(Session& session) {
+  const std::string file = session.arguments.text("FILE");
+  const std::string type = session.arguments.text("--type", "ed25519");
+  if (type != "ed25519" && type != "p256") throw bad_usage("--type is ed25519 or p256");
+  const Secret passphrase =
+      session.arguments.has("--passphrase") ? ask_passphrase(file) : Secret("");
+  const PublicKey key =
+      create_key_files(file, type == "p256" ? Algorithm::p256 : Algorithm::ed25519,
+                       passphrase.view())
+          ->public_key();
+  if (!session.wants_json())
+    say("Wrote {0} (keep it secret) and {0}.pub. Its fingerprint is {1}", file, key.fingerprint());
+  return session.finish(Json::object(
+      {{"file", printable(file)}, {"key", key.str()}, {"fingerprint", key.fingerprint()}}));
+}
+
+// "135 us" is kept as nanoseconds; "8840.4 tokens_s" as it is.
+Json measured_value(std::string_view text) {
+  double value = 0;
+  const auto [end, error] =
+      std::from_chars(text.data(), text.data() + text.size(), value, std::chars_format::fixed);
+  const std::string_view unit = trim({end, text.data() + text.size()});
+  if (error != std::errc() || !is_digit(text.front()) || words(unit).size() != 1 ||
+      contains(text, ",")) {
+    throw bad_usage(
+        "--measured takes a number with a decimal point and a unit, such as \"135.2 us\", not {}",
+        excerpt(text));
+  }
+  if (time_unit_exponent(unit))
+    return Json::object({{"value", parse_duration(text)}, {"unit", "ns"}});
+  return Json::object({{"value", value}, {"unit", unit}});
+}
+
+int post(Session& session, StatementType type, Json fields) {
+  const Arguments& arguments = session.arguments;
+  fields.set("note", arguments.prose("--note"))
+      .set_if_given("evidenceUrl", arguments.prose("--evidence-url"));
+  const SignerPtr signer = session.signer(Session::KeyDefault::none);
+  const Draft draft{type, {{session.resolve(arguments.text("REF"))}}, std::move(fields)};
+  const Json answer = session.deliver({draft.sign(session.origin(), *signer)});
+  remark(
+      "A post is public and permanent: it can be withdrawn, but every clone keeps it. It never "
+      "changes an evidence level.");
+  return session.finish(answer);
+}
+
+int attest(Session& session) {
+  const Arguments& arguments = session.arguments;
+  Json fields = Json::object({{"type", arguments.prose("--type")}});
+  fields.set_if_given("environment", arguments.prose("--environment"))
+      .set_if_given("name", arguments.prose("--name"));
+  if (arguments.has("--measured"))
+    fields.set("measured", measured_value(trim(arguments.prose("--measured"))));
+  return post(session, StatementType::attestation, std::move(fields));
+}
+
+int report(Session& session) {
+  return post(session, StatementType::report,
+              Json::object({{"reason", session.arguments.prose("--reason")}}));
+}
+
+int withdraw(Session& session) {
+  const SignerPtr signer = session.signer(Session::KeyDefault::none);
+  const Draft draft{StatementType::withdrawal,
+                    session.note_subjects(session.arguments.text("STATEMENT"))};
+  return session.finish(session.deliver({draft.sign(session.origin(), *signer)}));
+}
+
+int submit(Session& session) {
+  const std::string file = session.arguments.text("FILE");
+  std::vector<Submission> submissions;
+  split_json_values(read_text(file), {input_label(file)},
+                    [&](std::string_view text, const Place& place) {
+                      const Json json = parse_json(text, place);
+                      try {
+                        submissions.push_back(Submission::read(json));
+                      } catch (const Error& error) {
+                        throw error.at(place.str());
+                      }
+                    });
+  if (submissions.empty())
+    throw refused("BAD_SUBMISSION", "{} holds no submission", input_label(file));
+  if (submissions.size() == 1) return session.finish(session.deliver(submissions.front()));
+  const std::vector<Json> receipts = session.send(submissions);
+  session.ledger().finish_writing();
+  if (!session.wants_json())
+    say("Recorded {}, the last at index {}.", counted(receipts.size(), "statement"),
+        receipts.back()["index"].count());
+  return session.finish(Json(receipts.back()).set("receipts", receipts));
+}
+
+}  // namespace
+
+Commands submitter_commands() {
+  const Option note{"--note", "TEXT",
+                    "Up to 2,000 characters, public and permanent; give no contact details",
+                    Count::required};
+  const Option evidence{"--evidence-url", "URL", "An https link to logs or data"};
+  return {
+      {"keygen",
+       "Make a signing key: FILE and FILE.pub",
+       "kledger keygen my.key",
+       {{"FILE", nullptr, "Never overwritten", Count::required},
+        {"--type", "TYPE", "ed25519 (the default) or p256"},
+        {"--passphrase", nullptr, "Encrypt it, with $KLEDGER_PASSPHRASE or what is typed"}},
+       keygen},
+      {"attest",
+       "Post a public, permanent note on a run; it never changes the evidence level",
+       "kledger attest sha256:9c85ed255343 --type reproduced --note \"Within 1%\" --measured \"135 "
+       "us\" --key my.key",
+       {ref_argument,
+        {"--type", "TYPE",
+         "reproduced, could_not_reproduce, environment_note or regression_observed",
+         Count::required},
+        note,
+        {"--measured", "VALUE", "What you measured, such as \"135 us\""},
+        {"--environment", "TEXT", "Where you measured it"},
+        evidence,
+        {"--name", "NAME", "Shown beside the note, as unverified"},
+        key_option,
+        output_option},
+       attest},
+      {"report",
+       "Report a problem with a run, publicly and permanently",
+       "kledger report sha256:9c85ed255343 --reason comparability --note \"Clocks were not "
+       "locked\" --key my.key",
+       {ref_argument,
+        {"--reason", "REASON",
+         "incorrect_result, wrong_attribution, license_issue, comparability or other",
+         Count::required},
+        note,
+        evidence,
+        key_option,
+        output_option},
+       report},
+      {"withdraw",
+       "Take back your own attestation or report",
+       "kledger withdraw 1042 --key my.key",
+       {{"STATEMENT", nullptr, "Its digest or its index", Count::required},
+        key_option,
+        output_option},
+       withdraw},
+      {"submit",
+       "Send what a signing command wrote with -o, or any DSSE envelope",
+       "kledger submit attestation.json",
+       {{"FILE", nullptr, "One submission, or one on each line; - is standard input",
+         Count::required}},
+       submit},
+  };
+}
+
+}  // namespace kledger

@@ -1,0 +1,84 @@
+#include "verifier/cli/terminal.hpp"
+
+#include <array>
+#include <cstdio>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "ledger/base/text.hpp"
+#include "ledger/json/print.hpp"
+#include "ledger/system/files.hpp"
+
+namespace kledger {
+namespace {
+
+constexpr std::size_t bar_width = 30;
+
+// main() reports a failed write once, when it flushes.
+void put(std::FILE* stream, std::string_view bytes) {
+  std::ignore = std::fwrite(bytes.data(), 1, bytes.size(), stream);
+}
+
+bool is_terminal(int stream) {
+  return ::isatty(stream) != 0 && environment_variable("TERM") != "dumb";
+}
+
+}  // namespace
+
+void print_line(std::string_view line, std::string_view lead, Tone tone) {
+  static const bool coloured =
+      is_terminal(STDOUT_FILENO) && environment_variable("NO_COLOR").empty();
+  constexpr std::array codes{"0", "32", "33", "31", "1"};
+  const std::string safe_lead = printable(lead);
+  put(stdout,
+      coloured && tone != Tone::plain
+          ? fmt::format("\x1b[{}m{}\x1b[0m", codes[static_cast<std::size_t>(tone)], safe_lead)
+          : safe_lead);
+  put(stdout, printable(line) + '\n');
+}
+
+void print_field(std::string_view label, std::string_view value) {
+  if (!value.empty()) say("  {:<15} {}", label, value);
+}
+
+void print_lines(std::string_view text) {
+  if (text.ends_with('\n')) text.remove_suffix(1);
+  for (const std::string_view line : split(text, '\n')) print_line(line);
+}
+
+// What printable() adds are JSON's own escapes, so the value is unchanged.
+void print_json(const Json& value) {
+  print_lines(pretty(value));
+}
+
+void remark(std::string_view line) {
+  std::ignore = std::fflush(stdout);
+  put(stderr, printable(line) + '\n');
+}
+
+void write_output(const std::string& name, std::string_view bytes) {
+  if (name == "-" || name == "/dev/stdout") return print_lines(bytes);
+  std::error_code missing;
+  if (is_other(std::filesystem::status(name, missing)))
+    return Descriptor::open(name, O_WRONLY).write_all(bytes, name);
+  write_durably(name, bytes);
+}
+
+ProgressBar::ProgressBar() : visible_(is_terminal(STDERR_FILENO)) {}
+
+ProgressBar::~ProgressBar() {
+  if (!doing_.empty()) put(stderr, "\r\x1b[K");
+}
+
+void ProgressBar::show(std::string_view doing, std::size_t done, std::size_t total) {
+  const auto now = std::chrono::steady_clock::now();
+  if (!visible_ || (now < next_ && doing == doing_)) return;
+  next_ = now + std::chrono::milliseconds(80);
+  doing_ = doing;
+  if (total == 0) return put(stderr, fmt::format("\r\x1b[K{} {}", doing, done));
+  const std::string filled(bar_width * std::min(done, total) / total, '#');
+  put(stderr, fmt::format("\r\x1b[K{} [{:.<{}}] {}/{}", doing, filled, bar_width, done, total));
+}
+
+}  // namespace kledger

@@ -1,0 +1,52 @@
+#pragma once
+
+// All output passes through printable(), so no text of a user's can steer the terminal.
+
+#include <chrono>
+#include <string>
+
+#include <fmt/core.h>
+
+#include "ledger/base/owned.hpp"
+#include "ledger/json/json.hpp"
+
+namespace kledger {
+
+enum class Tone : std::uint8_t { plain, good, caution, bad, strong };
+
+/// One line on standard output. `lead` is coloured on a terminal, unless NO_COLOR is set.
+void print_line(std::string_view line, std::string_view lead = "", Tone tone = Tone::plain);
+
+template <class... Args>
+void say(fmt::format_string<Args...> text, Args&&... args) {
+  print_line(fmt::format(text, std::forward<Args>(args)...));
+}
+
+/// A label and its value, in two columns. Prints nothing for an empty value.
+void print_field(std::string_view label, std::string_view value);
+
+void print_lines(std::string_view text);
+void print_json(const Json& value);
+
+/// One line on standard error.
+void remark(std::string_view line);
+
+/// Writes `bytes` to the file `name`, in one step, or to standard output for `-`.
+void write_output(const std::string& name, std::string_view bytes);
+
+/// A bar on standard error, if that is a terminal.
+class ProgressBar : Pinned {
+ public:
+  ProgressBar();
+  ~ProgressBar();
+
+  /// With a `total` of 0, only counts.
+  void show(std::string_view doing, std::size_t done, std::size_t total = 0);
+
+ private:
+  bool visible_;
+  std::chrono::steady_clock::time_point next_;
+  std::string doing_;
+};
+
+}  // namespace kledger

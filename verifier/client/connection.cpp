@@ -1,0 +1,144 @@
+#include "verifier/client/connection.hpp"
+
+#include "ledger/base/errors.hpp"
+#include "ledger/json/parse.hpp"
+#include "ledger/json/print.hpp"
+#include "ledger/store/consolidate.hpp"
+#include "ledger/system/log.hpp"
+#include "verifier/api/read_routes.hpp"
+#include "verifier/api/receipt.hpp"
+
+namespace kledger {
+namespace {
+
+constexpr std::size_t packs_tolerated = 32;
+constexpr std::chrono::seconds lock_patience(60);
+
+// Returns if the reply is not one of kledger's problems.
+void throw_if_problem(const HttpClient::Reply& reply) {
+  const Json problem = parse_json_quickly(reply.body).value_or(Json());
+  if (reply.status >= 400 && problem["type"].text().starts_with("urn:kledger:"))
+    throw error_in(problem);
+}
+
+Error bad_answer(const HttpClient& server, const HttpClient::Reply& reply) {
+  return uncheckable("SERVER_ERROR", "{} gave no usable answer: status {}, {}", server.base_url(),
+                     reply.status, reply.body.empty() ? "and nothing else" : excerpt(reply.body));
+}
+
+std::optional<std::string> running_daemon(const LedgerFolder& folder) {
+  const auto url = read_file_if_any(folder.daemon_address());
+  if (!url || url->empty() || try_lock(folder.daemon_address())) return std::nullopt;
+  return std::string(trim(*url));
+}
+
+}  // namespace
+
+const Ledger& Connection::open_ledger() {
+  if (!ledger_) ledger_ = std::make_unique<Ledger>(location_);
+  return *ledger_;
+}
+
+const Ledger& Connection::ledger() {
+  if (!is_fresh_) open_ledger().refresh();
+  is_fresh_ = true;
+  return *ledger_;
+}
+
+std::optional<std::string> Connection::ask_server(const std::string& path,
+                                                  const Parameters& query) {
+  if (!server_) server_ = std::make_unique<HttpClient>(location_.name());
+  std::string target = path;
+  for (const auto& [name, value] : query)
+    target += fmt::format("{}{}={}", target == path ? '?' : '&', name, percent_encode(value));
+  HttpClient::Reply reply = server_->get(target);
+  if (reply.status == 200 && !reply.body.empty()) return std::move(reply.body);
+  throw_if_problem(reply);
+  is_static_ =
+      (reply.status == 404 || reply.status == 403) && server_->get("/checkpoint").status == 200;
+  if (!is_static_) throw bad_answer(*server_, reply);
+  return std::nullopt;
+}
+
+std::string Connection::get(const std::string& path, const Parameters& query) {
+  if (auto body = asks_server() ? ask_server(path, query) : std::nullopt) return std::move(*body);
+  const Ledger& opened = ledger();
+  if (!router_) add_read_routes(router_.emplace(), opened);
+  return router_->handle({"GET", path, query}).body;
+}
+
+Json Connection::get_json(const std::string& path, const Parameters& query) {
+  const std::string body = get(path, query);
+  try {
+    return parse_json(body);
+  } catch (const Error& error) {
+    throw uncheckable("SERVER_ERROR", "{} did not answer with JSON: {}", location_.name(),
+                      error.what());
+  }
+}
+
+void Connection::begin_writing() {
+  if (server_ || writer_) return;
+  if (location_.is_remote()) {
+    server_ = std::make_unique<HttpClient>(location_.name());
+    return;
+  }
+  const auto& folder = location_.folder();
+  if (!folder || !is_present(folder->secrets())) {
+    throw refused("READ_ONLY",
+                  "{} is a copy of the ledger; pass its origin's URL to --ledger, or write the "
+                  "submission with -o FILE",
+                  location_.name());
+  }
+  for (const auto deadline = now() + lock_patience; !lock_;) {
+    if (const auto url = running_daemon(*folder)) {
+      server_ = std::make_unique<HttpClient>(*url);
+      return;
+    }
+    try {
+      lock_.emplace(*folder, Milliseconds(100));
+    } catch (const Error& error) {
+      if (error.code() != "LEDGER_BUSY" || now() > deadline) throw;
+    }
+  }
+  writer_ = std::make_unique<Writer>(open_ledger(), *lock_);
+  is_fresh_ = true;
+}
+
+std::vector<Json> Connection::send(std::span<const Submission> submissions) {
+  begin_writing();
+  std::vector<Json> receipts;
+  if (writer_) {
+    const std::vector<Placement> placements =
+        writer_->append(submissions, Writer::OnRefusal::write_nothing);
+    const Snapshot log(ledger_->index());
+    for (const Submission& submission : submissions) {
+      receipts.push_back(make_receipt(log, std::get<Placed>(placements[receipts.size()]).position,
+                                      submission.statement.digest));
+    }
+    return receipts;
+  }
+  is_fresh_ = false;
+  for (const Submission& submission : submissions) {
+    const HttpClient::Reply reply = server_->post("/v1/entries", canonical(submission.json()));
+    throw_if_problem(reply);
+    auto receipt = parse_json_quickly(reply.body);
+    if (reply.status / 100 != 2 || !receipt) throw bad_answer(*server_, reply);
+    receipts.push_back(std::move(*receipt));
+  }
+  return receipts;
+}
+
+void Connection::finish_writing() {
+  if (!lock_) return;
+  const Path repository = lock_->folder().repository();
+  writer_.reset();
+  lock_.reset();
+  try {
+    consolidate(repository, packs_tolerated);
+  } catch (const Error& error) {
+    log_line("the write is safe, but repacking failed: {}", error.what());
+  }
+}
+
+}  // namespace kledger

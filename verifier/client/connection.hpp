@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+
+#include "ledger/system/http_client.hpp"
+#include "ledger/writer/writer.hpp"
+#include "verifier/api/router.hpp"
+
+namespace kledger {
+
+/// A ledger as the command line reaches it. Reads take the daemon's routes either way: over HTTP
+/// for a daemon's URL, and in this process for a folder, a clone or a static web tree.
+class Connection : Pinned {
+ public:
+  explicit Connection(const std::string& name) : location_(name) {}
+
+  [[nodiscard]] const Location& location() const { return location_; }
+
+  /// Whether the last answer was a server's word, rather than read from an audited index.
+  [[nodiscard]] bool asks_server() const { return location_.is_remote() && !is_static_; }
+
+  /// Throws the problem that the route answers with.
+  std::string get(const std::string& path, const Parameters& query = {});
+  Json get_json(const std::string& path, const Parameters& query = {});
+
+  /// An audited index of the whole ledger. For a URL that downloads it, once.
+  const Ledger& ledger();
+
+  /// Takes the folder's lock, unless its daemon has it. Until then another process may write.
+  void begin_writing();
+
+  /// Returns a receipt for each, which the caller must check. To a folder they go as one batch,
+  /// all or none; to a daemon, one by one.
+  std::vector<Json> send(std::span<const Submission> submissions);
+
+  /// Repacks a folder that this process has written to, if it is due.
+  void finish_writing();
+
+ private:
+  std::optional<std::string> ask_server(const std::string& path, const Parameters& query);
+  const Ledger& open_ledger();
+
+  Location location_;
+  bool is_static_ = false;
+  std::unique_ptr<HttpClient> server_;
+  std::unique_ptr<Ledger> ledger_;
+  bool is_fresh_ = false;
+  std::optional<Router> router_;
+  std::optional<WriterLock> lock_;
+  std::unique_ptr<Writer> writer_;
+};
+
+}  // namespace kledger

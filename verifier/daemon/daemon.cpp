@@ -1,0 +1,182 @@
+#include "verifier/daemon/daemon.hpp"
+
+#include <sys/resource.h>
+
+#include "ledger/base/errors.hpp"
+#include "ledger/intake/input.hpp"
+#include "ledger/keyring/key_file.hpp"
+#include "ledger/system/log.hpp"
+#include "verifier/api/read_routes.hpp"
+#include "verifier/api/receipt.hpp"
+#include "verifier/audit/audit.hpp"
+#include "verifier/daemon/git_routes.hpp"
+#include "verifier/daemon/post_entry.hpp"
+#include "verifier/daemon/status.hpp"
+#include "verifier/mirror/witness.hpp"
+
+namespace kledger {
+namespace {
+
+// Tells the command line where to send this folder's writes. The lock shows that it is current.
+class Announcement : Pinned {
+ public:
+  Announcement(Path file, const std::string& url) : file_(std::move(file)) {
+    replace_file(file_,
+                 replace_all(replace_all(url, "//0.0.0.0", "//127.0.0.1"), "[::]", "[::1]") + '\n');
+    lock_ = try_lock(file_, std::chrono::seconds(5));
+  }
+  ~Announcement() {
+    std::error_code ignored;
+    remove(file_, ignored);
+  }
+
+ private:
+  Path file_;
+  std::optional<Descriptor> lock_;
+};
+
+class Daemon : Pinned {
+ public:
+  Daemon(const Location& location, Path trust_file, const DaemonOptions& options,
+         const WriterLock* lock)
+      : trust_file_(std::move(trust_file)),
+        ledger_(location),
+        quota_(options.quota),
+        server_(options.server, router_) {
+    if (lock != nullptr) {
+      sequencer_.emplace(ledger_, *lock, options.sequencer);
+    } else {
+      ledger_.refresh();
+    }
+    require_own_ledger();
+    add_routes(options);
+    Patrol::Options chores = options.patrol;
+    chores.is_writer = lock != nullptr;
+    const auto on_verdict = [this](const std::optional<Error>& failure) {
+      if (sequencer_) sequencer_->halt(failure);
+    };
+    patrol_.emplace(
+        ledger_, [this] { return trust(); }, chores,
+        Patrol::Listener{on_verdict, [this] { server_.stop(); }});
+  }
+
+  Server& server() { return server_; }
+  [[nodiscard]] bool needs_new_index() const { return ledger_.index().is_damaged(); }
+
+ private:
+  [[nodiscard]] Trust trust() const { return Trust::parse(read_text(trust_file_), trust_file_); }
+  [[nodiscard]] Json status() const {
+    return describe_status(ledger_, patrol_.value(), sequencer_ ? &*sequencer_ : nullptr);
+  }
+
+  void require_own_ledger() const {
+    const Snapshot log(ledger_.index());
+    Findings findings;
+    check_trusted(Checkpoint::parse(log.checkpoint()), log, trust(), Quorum::ignored, findings);
+    findings.require_ok();
+  }
+
+  Response post(const Request& request) {
+    if (sequencer_) return post_entry(request, ledger_, *sequencer_, quota_);
+    const auto& folder = ledger_.location().folder();
+    const std::string upstream = folder ? Settings::read(*folder).upstream : "";
+    // A URL with a password in it, or a path on this machine, is not for the public.
+    const bool public_url = is_url(upstream) && !contains(upstream, "@");
+    throw refused("READ_ONLY", "this is a mirror; send writes to the ledger's origin, {}{}",
+                  Snapshot(ledger_.index()).policies().origin,
+                  public_url ? " (mirrored from " + upstream + ')' : "");
+  }
+
+  void add_routes(const DaemonOptions& options) {
+    static const Schema entry = schema::any_object();
+    router_.add({"POST",
+                 "/v1/entries",
+                 "Append a DSSE envelope, or {envelope, records}; answers once it is durable",
+                 [this](const Request& request) { return post(request); },
+                 {},
+                 json_type,
+                 &receipt_schema(),
+                 &entry});
+    add_read_routes(router_, ledger_);
+    router_.add({"GET", "/v1/status", "The log's size, and how the last audit went",
+                 [this](const Request&) { return json_response(status()); }});
+    router_.add({"GET", "/healthz", "200, or 503 with the reason",
+                 [this](const Request&) { return health_response(status()); }});
+    router_.add({"GET",
+                 "/metrics",
+                 "For Prometheus",
+                 [this](const Request&) { return metrics_response(status(), server_.counters()); },
+                 {},
+                 text_type});
+    router_.add({"GET", "/openapi.json", "This description",
+                 [this](const Request&) { return json_response(router_.describe()); }});
+    if (const auto& repository = ledger_.location().repository())
+      add_git_routes(router_, *repository, options.clones);
+    if (!options.witness_key.empty()) add_witness(options);
+  }
+
+  void add_witness(const DaemonOptions& options) {
+    const auto& folder = ledger_.location().folder();
+    if (sequencer_ || !folder) throw bad_usage("only a mirror's folder can be served as a witness");
+    auto witness =
+        std::make_shared<MirrorWitness>(ledger_, folder->root / "cosigned", trust(),
+                                        options.witness_name, load_signer(options.witness_key));
+    log_line("cosigning as {}", witness->key().str());
+    router_.add({"POST",
+                 "/add-checkpoint",
+                 "Cosign a checkpoint (C2SP tlog-witness)",
+                 [witness](const Request& request) {
+                   auto [code, body] = witness->add_checkpoint(request.body);
+                   return Response{code, code == 409 ? "text/x.tlog.size" : text_type,
+                                   std::move(body)};
+                 },
+                 {},
+                 text_type});
+  }
+
+  // The sequencer's last answers go to the server's connections, so it must stop first.
+  Path trust_file_;
+  Ledger ledger_;
+  Quota quota_;
+  Router router_;
+  Server server_;
+  std::optional<Sequencer> sequencer_;
+  std::optional<Patrol> patrol_;
+};
+
+void allow_many_descriptors() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+}  // namespace
+
+void serve(const Location& location, const Path& trust_file, DaemonOptions options,
+           const std::function<void(const std::string&)>& on_ready) {
+  if (location.is_remote())
+    throw bad_usage("serve needs a ledger on this machine; `kledger mirror` makes one");
+  allow_many_descriptors();
+  const auto& folder = location.folder();
+  std::optional<WriterLock> lock;
+  if (folder && is_present(folder->secrets()) && !options.read_only)
+    lock.emplace(*folder, std::chrono::seconds(2));
+  for (bool first = true;; first = false) {
+    try {
+      Daemon daemon(location, trust_file, options, lock ? &*lock : nullptr);
+      options.server.listen = daemon.server().address();
+      const std::string url = "http://" + options.server.listen;
+      std::optional<Announcement> announcement;
+      if (lock && folder) announcement.emplace(folder->daemon_address(), url);
+      on_ready(url);
+      daemon.server().run();
+      if (!daemon.needs_new_index()) return;
+    } catch (const Error& error) {
+      if (!first || error.code() != "INDEX_DAMAGED") throw;
+    }
+    log_line("the index is damaged; rebuilding it from the repository");
+  }
+}
+
+}  // namespace kledger

@@ -1,0 +1,109 @@
+#include "verifier/daemon/patrol.hpp"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "ledger/base/errors.hpp"
+#include "ledger/store/consolidate.hpp"
+#include "ledger/system/log.hpp"
+#include "verifier/audit/audit.hpp"
+
+namespace kledger {
+namespace {
+
+constexpr Milliseconds house_interval(200);
+constexpr Milliseconds recheck_interval(5000);
+constexpr int audit_niceness = 15;
+
+}  // namespace
+
+Patrol::Patrol(const Ledger& ledger, std::function<Trust()> trust, const Options& options,
+               Listener listener)
+    : ledger_(ledger),
+      trust_(std::move(trust)),
+      options_(options),
+      listener_(std::move(listener)),
+      auditor_([this](const std::stop_token& stop) { keep_auditing(stop); }),
+      housekeeper_([this](const std::stop_token& stop) { keep_house(stop); }) {}
+
+Patrol::Status Patrol::status() const {
+  const std::scoped_lock lock(mutex_);
+  return status_;
+}
+
+void Patrol::keep_auditing(const std::stop_token& stop) {
+  ::setpriority(PRIO_PROCESS, static_cast<id_t>(::gettid()), audit_niceness);
+  while (!stop.stop_requested()) {
+    attempt([&] { audit_once(stop); });
+    const Status now = status();
+    rest(stop, now.failure || now.trouble ? std::min(recheck_interval, options_.audit_interval)
+                                          : options_.audit_interval);
+  }
+}
+
+void Patrol::audit_once(const std::stop_token& stop) {
+  // What has been served must be a prefix of what is stored, so it is read first.
+  const Checkpoint served = Checkpoint::parse(Snapshot(ledger_.index()).checkpoint());
+  const Trust trust = trust_();
+  AuditReport report;
+  try {
+    const bool comparable = !trust.log_signers(served).empty();
+    report = audit(*ledger_.location().files(), trust,
+                   {comparable ? std::optional(served) : std::nullopt, Quorum::ignored,
+                    ledger_.index().folder(), stop});
+  } catch (const Error& error) {
+    report.findings.fail(error.code() == "TOO_OLD" ? refused("ROLLED_BACK", "{}", error.what())
+                                                   : error);
+  }
+  std::optional<Error> failure;
+  try {
+    report.findings.require_ok();
+  } catch (const Error& error) {
+    failure = uncheckable("AUDIT_FAILED", "{}", error.what());
+  }
+  listener_.on_verdict(failure);
+  const std::scoped_lock lock(mutex_);
+  if (failure && !status_.failure) log_line("the audit failed: {}", failure->what());
+  status_ = {now(), report.checkpoint ? report.checkpoint->size() : 0, failure, std::nullopt,
+             report.json().take("failures")};
+}
+
+void Patrol::keep_house(const std::stop_token& stop) {
+  for (; !stop.stop_requested(); rest(stop, house_interval)) {
+    if (ledger_.index().is_damaged()) return listener_.on_index_damaged();
+    if (status().failure) continue;
+    const auto& repository = ledger_.location().repository();
+    const bool done = attempt([&] {
+      if (options_.is_writer && repository) {
+        consolidate(*repository, options_.packs_tolerated);
+      } else {
+        ledger_.refresh(Ledger::Growth::only_forward);
+      }
+    });
+    if (!done) rest(stop, recheck_interval);
+  }
+}
+
+bool Patrol::attempt(const std::function<void()>& chore) {
+  std::optional<Error> trouble;
+  try {
+    chore();
+    return true;
+  } catch (const Error& error) {
+    trouble = error;
+  } catch (const std::exception& error) {
+    trouble = uncheckable("IO_ERROR", "{}", error.what());
+  }
+  const std::scoped_lock lock(mutex_);
+  if (!status_.trouble && trouble->code() != "STOPPED")
+    log_line("background work failed: {}", trouble->what());
+  status_.trouble = trouble;
+  return false;
+}
+
+void Patrol::rest(const std::stop_token& stop, Milliseconds time) {
+  std::unique_lock lock(mutex_);
+  resting_.wait_for(lock, stop, time, [] { return false; });
+}
+
+}  // namespace kledger

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <chrono>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "kledger/digest.hpp"
+
+namespace kledger {
+
+/// How many statements keys outside the policy may post in an hour. Thread-safe.
+class Quota {
+ public:
+  struct Limits {
+    std::size_t per_key = 1000;
+    std::size_t per_address = 5000;
+    std::size_t per_run = 5000;
+  };
+
+  struct Exceeded {
+    std::string_view what;
+    std::chrono::seconds wait;
+  };
+
+  explicit Quota(const Limits& limits) : limits_(limits) {}
+
+  /// Counts one statement, unless that would pass a limit.
+  std::optional<Exceeded> take(const std::string& key, const std::string& address,
+                               const Digest& run);
+
+ private:
+  Limits limits_;
+  std::mutex mutex_;
+  std::chrono::steady_clock::time_point window_end_;
+  std::unordered_map<Digest, std::size_t> counts_;
+};
+
+}  // namespace kledger

@@ -1,0 +1,65 @@
+#include "verifier/http/exchange.hpp"
+
+#include <algorithm>
+
+#include <boost/url/parse.hpp>
+
+#include "ledger/base/errors.hpp"
+#include "ledger/base/text.hpp"
+#include "ledger/system/compression.hpp"
+
+namespace kledger {
+namespace {
+
+constexpr std::size_t worth_compressing = 1024;
+
+std::string_view header_of(const Response& response, std::string_view name) {
+  const auto found = std::ranges::find(
+      response.headers, name, [](const auto& header) -> std::string_view { return header.first; });
+  return found == response.headers.end() ? std::string_view() : found->second;
+}
+
+bool accepts_gzip(const Request& request) {
+  const std::string accepted = replace_all(to_lower(request.header("accept-encoding")), " ", "");
+  return std::ranges::any_of(split(accepted, ','), [](std::string_view coding) {
+    return coding == "gzip" || (consume(coding, "gzip;q=") &&
+                                coding.find_first_of("123456789") != std::string_view::npos);
+  });
+}
+
+}  // namespace
+
+void read_target(std::string_view target, Request& request) {
+  const auto url = target.starts_with('/') ? boost::urls::parse_origin_form(target)
+                                           : boost::urls::parse_absolute_uri(target);
+  if (!url) throw bad_usage("the request's target is not a valid URL");
+  request.path = url->path();
+  boost::urls::encoding_opts form;
+  form.space_as_plus = true;
+  for (const auto parameter : url->encoded_params()) {
+    request.parameters.insert_or_assign(parameter.key.decode(form), parameter.value.decode(form));
+  }
+}
+
+void finish_response(Response& response, const Request& request) {
+  auto& headers = response.headers;
+  if (const auto tag = header_of(response, "ETag");
+      !tag.empty() && contains(request.header("if-none-match"), tag.substr(tag.find('"')))) {
+    response.status = 304;
+    response.body.clear();
+  }
+  if (response.body.size() >= worth_compressing && !response.stream) {
+    headers.emplace_back("Vary", "Accept-Encoding");
+    if (accepts_gzip(request)) {
+      response.body = gzip(response.body);
+      headers.emplace_back("Content-Encoding", "gzip");
+    }
+  }
+  if (header_of(response, "Cache-Control").empty())
+    headers.emplace_back("Cache-Control", "no-cache");
+  if (request.method == "GET" || request.method == "HEAD")
+    headers.emplace_back("Access-Control-Allow-Origin", "*");
+  headers.emplace_back("X-Content-Type-Options", "nosniff");
+}
+
+}  // namespace kledger

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <string>
+
+#include "ledger/base/owned.hpp"
+#include "ledger/base/time.hpp"
+#include "verifier/api/router.hpp"
+
+namespace kledger {
+
+struct ServerOptions {
+  std::string listen = "127.0.0.1:8080";
+  std::size_t connections = 2048;
+  Milliseconds idle_timeout{30'000};
+
+  /// If set, the client's address is the last one in this header, which a proxy must write.
+  std::string client_header;
+};
+
+struct ServerCounters {
+  std::atomic<std::size_t> connections = 0;
+  std::atomic<std::size_t> body_bytes = 0;               ///< Of the requests being read.
+  std::atomic<std::size_t> answering = 0;                ///< Requests read and not yet answered.
+  std::array<std::atomic<std::uint64_t>, 6> answered{};  ///< By the status's first digit.
+};
+
+/// HTTP/1.1 on all cores.
+class Server : Pinned {
+ public:
+  /// Binds at once. Throws `CANNOT_LISTEN`.
+  Server(const ServerOptions& options, const Router& router);
+  ~Server();
+
+  [[nodiscard]] std::string address() const;  ///< `host:port`, as bound.
+  [[nodiscard]] const ServerCounters& counters() const;
+
+  /// Serves until SIGINT, SIGTERM or stop(), and then finishes the requests under way.
+  void run();
+
+  /// Thread-safe.
+  void stop();
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace kledger

@@ -1,0 +1,59 @@
+#include <csignal>
+#include <cstdio>
+
+#include "verifier/cli/session.hpp"
+
+namespace kledger {
+namespace {
+
+int run_once(const Invocation& invocation) {
+  Session session(invocation.arguments);
+  return invocation.command->run(session);
+}
+
+// A damaged index is rebuilt when next opened, so a command that can be repeated is.
+int run(const std::vector<std::string>& words) {
+  const Commands commands = all_commands();
+  const Invocation invocation = parse_command_line(commands, words);
+  if (invocation.command == nullptr) return 0;
+  try {
+    return run_once(invocation);
+  } catch (const Error& error) {
+    const bool repeatable = std::ranges::count(words, "-") + std::ranges::count(words, "--") == 0;
+    if (error.code() != "INDEX_DAMAGED" || !repeatable || std::ranges::count(words, "--key") > 0)
+      throw;
+  }
+  return run_once(invocation);
+}
+
+int report(const Error& error, const std::vector<std::string>& words) {
+  remark(fmt::format("kledger: {} [{}]", error.what(), error.code()));
+  if (std::ranges::count(words, "--json") > 0) print_json(problem_of(error).set("ok", false));
+  return static_cast<int>(error.failure());
+}
+
+int run_and_report(const std::vector<std::string>& words) {
+  try {
+    const int exit_code = run(words);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      return errno == EPIPE ? exit_code : report(io_error("write", "standard output", errno), {});
+    }
+    return exit_code;
+  } catch (const Error& error) {
+    return report(error, words);
+  } catch (const std::filesystem::filesystem_error& error) {
+    return report(io_error("use", error.path1(), error.code().value()), words);
+  } catch (const std::exception& error) {
+    return report(uncheckable("INTERNAL", "{}", error.what()), words);
+  }
+}
+
+}  // namespace
+}  // namespace kledger
+
+int main(int count, char** words) {
+  // Both become errors that name their cause.
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  return kledger::run_and_report({words + 1, words + count});
+}

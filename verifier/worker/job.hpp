@@ -1,0 +1,44 @@
+#pragma once
+
+// A rerun in three steps, which may happen on three machines: prepare a job, run it, and sign
+// what came out. Only the last needs a key, and the middle one needs no network.
+
+#include <string>
+#include <vector>
+
+#include "ledger/base/time.hpp"
+#include "ledger/json/json.hpp"
+#include "ledger/manifest/facts.hpp"
+
+namespace kledger {
+
+/// The run to repeat, and each manifest that the ledger has for it.
+class Job {
+ public:
+  static constexpr std::string_view format = "kledger-job/1";
+
+  /// From describe_record() of a benchmark run, and of its operation if the ledger has that.
+  static Job prepare(const Json& run, const Json& operation);
+
+  /// Recomputes every digest. Throws `BAD_JOB`.
+  explicit Job(Json json);
+
+  [[nodiscard]] const Json& json() const { return json_; }
+  [[nodiscard]] Digest original() const { return json_["original"].digest(); }
+  [[nodiscard]] const Facts& facts() const { return facts_; }
+
+  /// `run`, `implementation`, `workload`, `protocol`, `environment` or `operation`. May be null.
+  [[nodiscard]] const Json& spec(std::string_view role) const { return json_[role]["spec"]; }
+
+ private:
+  Json json_;
+  Facts facts_;
+};
+
+constexpr std::string_view outcome_format = "kledger-outcome/1";
+
+/// Runs `command` without a shell, and returns what it did and printed. The job's file is in
+/// `$KLEDGER_JOB`, and replaces any argument that is `{job}`.
+Json run_job(const Job& job, std::vector<std::string> command, Milliseconds time_limit);
+
+}  // namespace kledger
