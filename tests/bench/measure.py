@@ -1,0 +1,86 @@
+"""Clocks, load and tables."""
+
+import json
+import os
+import time
+from pathlib import Path
+from statistics import median
+
+from harness import ORIGIN, run, wait_for
+
+NO_QUOTAS = [f"--notes-per-{what}=100000000" for what in ("key", "address", "run")]
+
+
+def timed(*command, **options):
+    """The wall time of a whole process, which must succeed."""
+    # With a time limit, Python polls for the exit, which would round short times up.
+    start = time.perf_counter()
+    run(*command, timeout=None, **options)
+    return time.perf_counter() - start
+
+
+def alternate(turns, *sides):
+    """Runs each side in turn, and returns each one's median, member by member for a dict."""
+    results = [[] for _ in sides]
+    for _ in range(turns):
+        for side, taken in zip(sides, results, strict=True):
+            os.sync()  # So that no side pays for what another left unwritten.
+            taken.append(side())
+    return [
+        {name: median(each[name] for each in taken) for name in taken[0]}
+        if isinstance(taken[0], dict)
+        else median(taken)
+        for taken in results
+    ]
+
+
+def settle(server, watch=lambda: None):
+    """Waits until a server's start-up work, such as its first audit, is over."""
+    ticks = []
+
+    def is_idle():
+        watch()
+        fields = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()
+        ticks.append(int(fields[11]) + int(fields[12]))
+        return len(ticks) > 10 and ticks[-1] - ticks[-11] <= 1
+
+    wait_for(is_idle, "an idle server", seconds=900, pause=0.05)
+
+
+def post_attestations(url, runs, clients, seconds, most):
+    """The `count`, `rate`, `p50` and `p99` of at most `most` acknowledged attestations."""
+    each = most // clients
+    flags = {"port": url.rpartition(":")[2], "origin": ORIGIN, "clients": clients, "each": each}
+    words = [f"-{name}={value}" for name, value in flags.items()]
+    return json.loads(run("load", *words, f"-time={seconds}s", input="\n".join(runs)).stdout)
+
+
+def wrk(url, paths, connections, seconds, scratch):
+    """The `rate` and `p50` of GETs of paths drawn at random."""
+    listing = scratch / "paths.txt"
+    listing.write_text("\n".join(paths))
+    script = Path(__file__).with_name("random_paths.lua")
+    flags = ("-t1", f"-c{connections}", f"-d{seconds}s", "-s", script)
+    result = json.loads(run("wrk", *flags, url, "--", listing).stdout.splitlines()[-1])
+    assert result["errors"] == 0, f"{result['errors']} requests to {url} failed"
+    return result
+
+
+def duration(seconds):
+    for unit, scale in (("s", 1), ("ms", 1e3), ("µs", 1e6)):
+        if seconds * scale >= 1 or unit == "µs":
+            return f"{seconds * scale:.3g} {unit}"
+
+
+def rate(per_second):
+    return f"{per_second:,.0f}/s"
+
+
+def verdict(value, bound, at_least=False):
+    return "yes" if (value >= bound if at_least else value <= bound) else "**no**"
+
+
+def print_table(headings, rows):
+    print(f"\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
