@@ -111,25 +111,28 @@ def ed25519_rate(count=10_000):
 
 
 def attesting(bench):
-    def load(url):
-        return post_attestations(url, bench.runs, 256, bench.seconds, most=20_000 * bench.seconds)
-
     def ours():
         ledger = Ledger.create(bench.new_path(), *bench.inputs)
         with ledger.serve(*NO_QUOTAS) as daemon:
             settle(daemon)
-            result = load(daemon.url)
+            most = 20_000 * bench.seconds
+            result = post_attestations(daemon.url, bench.runs, 256, bench.seconds, most)
         assert int(ledger.file("checkpoint").splitlines()[1]) > result["count"]
         return result
 
-    def theirs():
-        with Background(bench.new_path(), "tesserapeer", bench.new_path()) as peer:
-            return load(peer.wait_for_url())
+    def theirs(age, seconds=bench.seconds):
+        with Background(bench.new_path(), "tesserapeer", bench.new_path(), f"{age}ms") as peer:
+            # Ten checkpoints a second answer 256 clients at most 2,560 times.
+            return post_attestations(peer.wait_for_url(), bench.runs, 256, seconds, 4000 * seconds)
 
-    mine, peer, one_core = alternate(bench.turns, ours, theirs, ed25519_rate)
+    # Each batch restarts Tessera's 100 ms timer, so it is fastest when a batch lands just as a
+    # checkpoint falls due. The age that does so depends on the disk.
+    age = max((5, 88, 92, 96, 100), key=lambda age: theirs(age, seconds=1)["rate"])
+    mine, peer, one_core = alternate(bench.turns, ours, lambda: theirs(age), ed25519_rate)
+    tessera = f"Tessera, POSIX, {age} ms batches"
     work = "durable attestations, 256 clients"
-    yield compare(work, mine["rate"], "Tessera, POSIX", peer["rate"], 2, rate)
-    yield compare("their p99", mine["p99"], "Tessera, POSIX", peer["p99"], 1)
+    yield compare(work, mine["rate"], tessera, peer["rate"], 2, rate)
+    yield compare("their p99", mine["p99"], tessera, peer["p99"], 1)
     yield compare("their p99", mine["p99"], "a fixed limit", 0.1, 1)
     yield compare(work, mine["rate"], "Ed25519 verifications, one core", one_core, 0.4, rate)
 

@@ -5,6 +5,7 @@ import json
 import os
 import secrets
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -56,8 +57,14 @@ def bucket(site, scratch):
         cwd=scratch,
         stop=signal.SIGKILL,
     ) as server:
-        server.wait_for(lambda: is_listening(ports["s3.port"]))
-        yield f"{endpoint}/ledger", upload
+        try:
+            server.wait_for(lambda: is_listening(ports["s3.port"]))
+            yield f"{endpoint}/ledger", upload
+        finally:
+            # No flag moves these sockets, and killing it, which spares a slow stop, leaves them.
+            for part in PARTS:
+                port = ports[f"{part}.port.grpc"]
+                Path(f"/tmp/seaweedfs-{part}-grpc-{port}.sock").unlink(missing_ok=True)
 
 
 @pytest.mark.parametrize("host", [web_server, bucket])

@@ -1,7 +1,7 @@
 // Tesserapeer is Tessera's POSIX log behind the least handler that does
 // kledger's job: check the signature, append, and wait for a checkpoint.
 //
-// Usage: tesserapeer DIR
+// Usage: tesserapeer DIR BATCH_AGE
 package main
 
 import (
@@ -24,15 +24,16 @@ import (
 
 const (
 	checkpointInterval = 100 * time.Millisecond // The least that the POSIX driver allows.
-	batchSize          = 256
-	batchAge           = 10 * time.Millisecond
+	batchSize          = 1024                   // Above the number of clients, so that age alone ends a batch.
 	pollPeriod         = time.Millisecond
 )
 
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: tesserapeer DIR")
+	if len(os.Args) != 3 {
+		log.Fatal("usage: tesserapeer DIR BATCH_AGE")
 	}
+	batchAge, err := time.ParseDuration(os.Args[2])
+	check(err)
 	ctx := context.Background()
 	secret, _, err := note.GenerateKey(rand.Reader, "peer.example.org")
 	check(err)
