@@ -13,6 +13,7 @@
 #include "verifier/daemon/post_entry.hpp"
 #include "verifier/daemon/status.hpp"
 #include "verifier/mirror/witness.hpp"
+#include "verifier/web/pages.hpp"
 
 namespace kledger {
 namespace {
@@ -110,6 +111,8 @@ class Daemon : Pinned {
                  text_type});
     router_.add({"GET", "/openapi.json", "This description",
                  [this](const Request&) { return json_response(router_.describe()); }});
+    add_pages(router_, ledger_,
+              {[this] { return status(); }, [this] { return read_text(trust_file_); }});
     if (const auto& repository = ledger_.location().repository())
       add_git_routes(router_, *repository, options.clones);
     if (!options.witness_key.empty()) add_witness(options);

@@ -1,0 +1,52 @@
+#include "verifier/web/models.hpp"
+
+#include "ledger/base/text.hpp"
+
+namespace kledger {
+namespace {
+
+std::string query_escaped(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    escaped += is_alnum(c) || contains(":.-_", {&c, 1})
+                   ? std::string(1, c)
+                   : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return escaped;
+}
+
+}  // namespace
+
+std::string page_of(const Json& digest) {
+  return digest.is_text() ? "/runs/" + digest.text() : "";
+}
+
+std::string heading_of(const Json& record) {
+  const std::string title = title_in(record["metadata"]);
+  return title.empty() ? record["kind"].text() : title;
+}
+
+std::string minute_of(const Json& time) {
+  return time.is_text() ? replace_all(time.text().substr(0, 16), "T", " ") + " UTC" : "";
+}
+
+std::string link_with(const Request& request, const std::string& name, std::uint64_t value) {
+  std::string link = fmt::format("?{}={}", name, value);
+  for (const auto& [key, text] : request.parameters) {
+    // `ref` is in the path already.
+    if (key != name && key != "ref" && !text.empty())
+      link += fmt::format("&{}={}", query_escaped(key), query_escaped(text));
+  }
+  return link;
+}
+
+Slice::Slice(const Request& request, const std::string& name, std::size_t total, std::size_t rows)
+    : begin(std::min<std::uint64_t>(request.number(name).value_or(0), total > 0 ? total - 1 : 0)),
+      end(std::min(begin + rows, total)) {
+  if (end - begin == total) return;
+  pager.set("place", fmt::format("{} to {} of {}", begin + 1, end, total));
+  pager.set("previous", begin > 0 ? link_with(request, name, begin - std::min(begin, rows)) : "");
+  pager.set("next", end < total ? link_with(request, name, end) : "");
+}
+
+}  // namespace kledger

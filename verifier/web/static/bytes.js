@@ -1,0 +1,55 @@
+// Bytes, their spellings, and SHA-256.
+
+/** @typedef {Uint8Array<ArrayBuffer>} Bytes */
+/** @typedef {Bytes | string | number[]} Part A text stands for its UTF-8. */
+
+/** @param {...Part} parts @returns {Bytes} */
+export function join(...parts) {
+  const pieces = parts.map((part) =>
+    typeof part === "string" ? new TextEncoder().encode(part) : part);
+  const whole = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
+  let at = 0;
+  for (const piece of pieces) {
+    whole.set(piece, at);
+    at += piece.length;
+  }
+  return whole;
+}
+
+/** @param {Bytes} a @param {Bytes} b */
+export const equal = (a, b) => a.length === b.length && a.every((byte, i) => byte === b[i]);
+
+/** @param {Bytes} bytes @param {number} size @returns {Bytes[] | null} Null if any are left over. */
+export function chunks(bytes, size) {
+  if (bytes.length % size !== 0) return null;
+  return Array.from({ length: bytes.length / size }, (_, i) => bytes.slice(i * size, (i + 1) * size));
+}
+
+/** @param {Bytes} bytes */
+export const toHex = (bytes) =>
+  Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+
+/** @param {Bytes} bytes */
+export const toBase64 = (bytes) =>
+  btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+
+/** Accepts only what toBase64() writes. @param {string} text @returns {Bytes | null} */
+export function fromBase64(text) {
+  try {
+    const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+    return toBase64(bytes) === text ? bytes : null;
+  } catch {
+    return null;
+  }
+}
+
+/** @param {number} value @param {number} width */
+export function bigEndian(value, width) {
+  const bytes = new Uint8Array(8);
+  new DataView(bytes.buffer).setBigUint64(0, BigInt(value));
+  return bytes.slice(8 - width);
+}
+
+/** @param {...Part} parts */
+export const sha256 = async (...parts) =>
+  new Uint8Array(await crypto.subtle.digest("SHA-256", join(...parts)));

@@ -1,0 +1,169 @@
+// The verification panel: fetches the record's proof, checks it, and holds the page to it.
+
+import { byId, element, messageOf, textOf } from "./dom.js";
+import { Failure, insist, uncheckable } from "./failure.js";
+import { canonical, digestOf, isUuid, parseJson } from "./json.js";
+import { Proof } from "./proof.js";
+import { Trust } from "./trust.js";
+import { verdictOf } from "./verdict.js";
+
+/** @import { Verdict } from "./verdict.js" */
+
+const storedTrust = "kledger-trust";
+
+/** @param {number} count @param {string} one */
+const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
+
+/** @param {Proof} proof @param {(item: any) => unknown} test */
+const countItems = (proof, test) => proof.bundle.entries.filter(test).length;
+
+/** @type {Record<string, {name: string, detail: (proof: Proof) => string}>} In the order checked. */
+const steps = {
+  inclusion: {
+    name: "Included in the log",
+    detail: (proof) => `${counted(proof.bundle.entries.length, "entry", "entries")} of ${proof.checkpoint.size} traced to the root`,
+  },
+  digests: {
+    name: "Digests recomputed",
+    detail: (proof) => `SHA-256 of ${counted(countItems(proof, (item) => item.record), "record")}`,
+  },
+  authority: {
+    name: "Signed by authorised keys",
+    detail: (proof) => `${counted(countItems(proof, (item) => item.entry.kind === "Statement"), "statement")}, back to the first policy`,
+  },
+  map: {
+    name: "No retraction or rerun left out",
+    detail: (proof) => counted(Object.keys(proof.bundle.lookups).length, "map proof"),
+  },
+  checkpoint: { name: "Checkpoint signed", detail: (proof) => `Ed25519, by ${proof.checkpoint.origin}` },
+  page: { name: "This page agrees", detail: () => "Address, title, manifest, value, level, lifecycle" },
+};
+
+const marks = { passed: "✓", failed: "✕", unknown: "?", skipped: "–" };
+
+/** @param {string} step @param {keyof typeof marks} state @param {string} detail */
+function showStep(step, state, detail) {
+  const mark = element("span", "mark", marks[state]);
+  mark.role = "img";
+  mark.ariaLabel = state;
+  const row = element("li", "", mark, steps[step].name, element("span", "", detail));
+  Object.assign(row.dataset, { step, state });
+  byId("steps").append(row);
+}
+
+/** @param {string} state @param {string} outcome @param {string} detail */
+function showOutcome(state, outcome, detail) {
+  byId("panel").dataset.state = state;
+  byId("outcome").textContent = outcome;
+  byId("outcome-detail").textContent = detail;
+}
+
+/** What the reader asked for: an id, or some or all of a digest. */
+function refInAddress() {
+  const last = decodeURIComponent(location.pathname.split("/").at(-1) ?? "");
+  const ref = last.trim().toLowerCase().replace(/[.…]+$/, "");
+  return isUuid(ref) || ref.startsWith("sha256:") ? ref : `sha256:${ref}`;
+}
+
+/** @param {string} ref */
+async function fetchProof(ref) {
+  const response = await fetch(`/v1/records/${ref}/proof`);
+  if (!response.ok) throw uncheckable("NO_PROOF", `the server gave no proof (${response.status})`);
+  return response.text();
+}
+
+/** Reads the words that the reader sees, not a copy of them. @param {Proof} proof @param {Verdict} verdict */
+async function requirePageAgrees(proof, verdict) {
+  const ref = refInAddress();
+  insist(verdict.present, "PAGE_MISMATCH", "the proof says that the ledger has no such record");
+  insist(isUuid(ref) ? proof.bundle.ref === ref : verdict.digest?.startsWith(ref), "PAGE_MISMATCH",
+    "the proof is of another record than this address names");
+  // The ledger may have moved on since the page was made, which is no lie.
+  const grown = proof.checkpoint.size > Number(document.body.dataset.size);
+  const agree = (/** @type {string} */ what, /** @type {unknown} */ same, mayChange = false) => {
+    if (same) return;
+    if (grown && mayChange) throw uncheckable("PAGE_STALE", `the ledger has grown, and ${what}; reload`);
+    throw new Failure("PAGE_MISMATCH", what);
+  };
+  const { metadata, kind } = verdict;
+  // An HTML parser reads every line break as a line feed.
+  const title = (metadata?.title || metadata?.name || kind).replace(/\r\n?/g, "\n");
+  for (const [id, proven] of Object.entries({ ...verdict, title })) {
+    const mayChange = ["title", "evidence", "lifecycle"].includes(id);
+    if (mayChange || ["digest", "kind", "value"].includes(id))
+      agree(`the proof gives the ${id} as ${proven}, not ${textOf(id)}`, textOf(id) === proven, mayChange);
+  }
+  if (!metadata) return;
+  const { metadata: shown = null, ...body } = parseJson(textOf("manifest") ?? "{}");
+  agree("the manifest shown does not hash to the digest", (await digestOf(body)) === verdict.digest);
+  agree("the metadata shown is not what was signed", canonical(shown) === canonical(metadata), true);
+}
+
+/** @param {string} trustFile @param {string} whose */
+async function verify(trustFile, whose) {
+  byId("steps").replaceChildren();
+  byId("key-used").hidden = true;
+  showOutcome("checking", "Checking…", "");
+  const pending = Object.keys(steps);
+  const passed = (/** @type {string} */ step, /** @type {Proof} */ proof) => {
+    pending.shift();
+    showStep(step, "passed", steps[step].detail(proof));
+  };
+  let begun = false;
+  try {
+    if (!isSecureContext) throw uncheckable("UNSUPPORTED", "browsers check signatures only over https");
+    const trust = await Trust.parse(trustFile);
+    const ref = refInAddress();
+    const source = await fetchProof(isUuid(ref) ? ref : textOf("digest") ?? "");
+    begun = true;
+    const proof = await Proof.check(source, trust, passed);
+    byId("key-used").replaceChildren(`Log key, from ${whose}: `, element("code", "", proof.signer));
+    byId("key-used").hidden = false;
+    const verdict = verdictOf(proof);
+    await requirePageAgrees(proof, verdict);
+    passed("page", proof);
+    const { size } = proof.checkpoint;
+    const asOf = `As of size ${size}, ${proof.item(size - 1).entry.at.slice(0, 16).replace("T", " ")} UTC.`;
+    if ((verdict.lifecycle ?? "active") === "active") showOutcome("passed", "Proof checked in your browser", asOf);
+    else showOutcome("ended", `Authentic, but ${verdict.lifecycle}`, asOf);
+  } catch (error) {
+    const state = error instanceof Failure && error.proven ? "failed" : "unknown";
+    const code = error instanceof Failure ? `${error.code}: ` : "";
+    if (begun) showStep(pending.shift() ?? "page", state, "");
+    for (const step of pending) showStep(step, "skipped", "");
+    showOutcome(state, state === "failed" ? "Verification failed" : "Could not check",
+      `${code}${messageOf(error)}. Checked against ${whose}.`);
+  }
+}
+
+/** Where storage is blocked, a pasted file lasts as long as the page. */
+function storage() {
+  try {
+    return localStorage;
+  } catch {
+    return null;
+  }
+}
+
+export function startPanel() {
+  const form = /** @type {HTMLFormElement} */ (byId("trust-form"));
+  const box = /** @type {HTMLTextAreaElement} */ (form.elements.namedItem("trust"));
+  let last = Promise.resolve();
+  const check = (/** @type {string} */ own) => {
+    last = last.then(() => own
+      ? verify(own, "your trust file")
+      : verify(form.dataset.served ?? "", "this server's own trust file"));
+  };
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    storage()?.setItem(storedTrust, box.value);
+    check(box.value);
+  });
+  form.addEventListener("reset", () => {
+    storage()?.removeItem(storedTrust);
+    check("");
+  });
+  box.value = storage()?.getItem(storedTrust) ?? "";
+  byId("own-trust").hidden = false;
+  check(box.value);
+}
