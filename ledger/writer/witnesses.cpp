@@ -32,7 +32,8 @@ Witnesses::Witnesses(const Trust& trust, Milliseconds timeout) {
 
 bool Witnesses::take_reply(Witness& witness, const HttpClient::Reply& reply,
                            Checkpoint& checkpoint) {
-  if (reply.status == 200 && checkpoint.adopt_signature(reply.body, witness.key)) {
+  if (reply.status == 200 &&
+      (witness.cosigned || checkpoint.adopt_signature(reply.body, witness.key))) {
     witness.size = checkpoint.size();
     witness.cosigned = true;
     return false;
@@ -50,7 +51,9 @@ bool Witnesses::gather(Checkpoint& checkpoint, const HashReader& hashes) {
   std::vector<Witness*> to_ask;
   for (Witness& witness : witnesses_) {
     witness.cosigned = checkpoint.is_signed_by(witness.key);
-    if (!witness.cosigned && witness.resting_until <= std::chrono::steady_clock::now())
+    // One whose size we have yet to learn is asked all the same: it may know more than we do.
+    const bool worth_asking = !witness.cosigned || witness.size == 0;
+    if (worth_asking && witness.resting_until <= std::chrono::steady_clock::now())
       to_ask.push_back(&witness);
   }
   const std::size_t missing_before = missing();
