@@ -1,6 +1,9 @@
 #include "ledger/index/database.hpp"
 
+#include <climits>
+#include <csignal>
 #include <cstring>
+#include <mutex>
 
 #include <fcntl.h>
 #include <lmdb.h>
@@ -38,6 +41,27 @@ void touch(const Path& path) {
   const Descriptor best_effort(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
 }
 
+// LMDB trusts its own page headers, and dies of a damaged one. So a crash condemns the index,
+// which costs one rebuild if it was innocent.
+void condemn_on_crash(const Path& mark) {
+  static std::array<char, PATH_MAX> path{};
+  static std::once_flag once;
+  std::call_once(once, [&mark] {
+    mark.string().copy(path.data(), path.size() - 1);
+    struct sigaction action{};
+    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_NODEFER);
+    action.sa_handler = [](int signal) {
+      constexpr std::string_view message =
+          "kledger: crashed, perhaps on a damaged index; run it again, and the index is rebuilt\n";
+      ::close(::open(path.data(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+      std::ignore = ::write(STDERR_FILENO, message.data(), message.size());
+      std::ignore = ::raise(signal);
+    };
+    for (const int signal : {SIGBUS, SIGSEGV, SIGABRT, SIGFPE})
+      ::sigaction(signal, &action, nullptr);
+  });
+}
+
 }  // namespace
 
 Database::Database(Path folder, Life life) : folder_(std::move(folder)), life_(life) {
@@ -47,6 +71,7 @@ Database::Database(Path folder, Life life) : folder_(std::move(folder)), life_(l
     discard();
     return;
   }
+  condemn_on_crash(folder_ / damaged_mark);
   const auto opening = try_lock(folder_ / "open.lock", std::chrono::hours(1));
   const std::string boot = read_file_if_any("/proc/sys/kernel/random/boot_id").value_or("");
   const bool same_boot = !boot.empty() && read_file_if_any(folder_ / boot_mark) == boot;
@@ -177,7 +202,11 @@ std::optional<std::string_view> Transaction::find(Table table, std::string_view 
   MDB_val wanted = to_value(key);
   MDB_val row{};
   const int result = mdb_get(transaction_, handle(table), &wanted, &row);
-  if (result == MDB_NOTFOUND) return std::nullopt;
+  if (result == MDB_NOTFOUND) {
+    scan(table, key,
+         [](std::string_view /*next*/, std::string_view /*its value*/) { return false; });
+    return std::nullopt;
+  }
   database_.check(result);
   return checked(key, to_view(row));
 }
@@ -212,6 +241,19 @@ void Transaction::scan(Table table, std::string_view from, const Visitor& visit)
   MDB_val key = to_value(from);
   MDB_val row{};
   int result = mdb_cursor_get(opened, &key, &row, MDB_SET_RANGE);
+  // A damaged key would mislead the search, and a row would seem absent. Then the rows on either
+  // side of where the search ended are not both sound and on their right sides.
+  if (!database_.is_scratch()) {
+    const bool found = result == 0;
+    if (found && to_view(key) < from) throw database_.damaged("its keys are out of order");
+    if (mdb_cursor_get(opened, &key, &row, found ? MDB_PREV : MDB_LAST) == 0) {
+      std::ignore = checked(to_view(key), to_view(row));
+      if (to_view(key) >= from) throw database_.damaged("its keys are out of order");
+      if (found) result = mdb_cursor_get(opened, &key, &row, MDB_NEXT);
+    } else if (found) {
+      result = mdb_cursor_get(opened, &key, &row, MDB_FIRST);
+    }
+  }
   while (result == 0 && visit(to_view(key), checked(to_view(key), to_view(row)))) {
     result = mdb_cursor_get(opened, &key, &row, MDB_NEXT);
   }
