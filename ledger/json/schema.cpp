@@ -32,7 +32,11 @@ Json Schema::to_json_schema() const {
     case Type::number:
     case Type::integer:
       out.set("type", node.type == Type::number ? "number" : "integer");
-      if (node.minimum > -schema::any_number) out.set("minimum", node.minimum);
+      if (node.minimum == std::numeric_limits<double>::denorm_min()) {
+        out.set("exclusiveMinimum", 0);
+      } else if (node.minimum > -schema::any_number) {
+        out.set("minimum", node.minimum);
+      }
       if (node.maximum < schema::any_number) out.set("maximum", node.maximum);
       break;
     case Type::text:

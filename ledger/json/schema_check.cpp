@@ -37,6 +37,7 @@ std::string describe(const Json& value) {
 }
 
 std::string describe_range(std::string name, const Node& node) {
+  if (node.minimum == std::numeric_limits<double>::denorm_min()) return name + " above 0";
   if (node.minimum > -schema::safe_integer) name += ", at least " + format_number(node.minimum);
   if (node.maximum < schema::safe_integer) name += ", at most " + format_number(node.maximum);
   return name;

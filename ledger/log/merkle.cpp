@@ -97,8 +97,7 @@ bool verify_inclusion(const TreeHead& head, Position index, const Hash& leaf,
 }
 
 bool verify_consistency(const TreeHead& older, const TreeHead& newer, const MerkleProof& proof) {
-  if (older.size > newer.size) return false;
-  if (older.size == 0) return proof.empty() && (newer.size > 0 || older == newer);
+  if (older.size == 0 || older.size > newer.size) return false;
   const Path path = path_to_old_edge(older.size, newer.size);
   const bool from_old_root = path.last.begin == 0;
   if (proof.size() != path.siblings.size() + (from_old_root ? 0 : 1)) return false;

@@ -77,8 +77,7 @@ Schema positive_integer() {
 }
 
 Schema positive_number() {
-  return number(0).where(
-      [](const Json& value) { return value == 0 ? "must be above 0" : nullptr; });
+  return number(std::numeric_limits<double>::denorm_min());
 }
 
 Schema artifact_reference() {

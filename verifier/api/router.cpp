@@ -79,7 +79,7 @@ bool Request::flag(std::string_view name) const {
 
 std::optional<std::uint64_t> Request::number(std::string_view name) const {
   if (!parameters.contains(name)) return std::nullopt;
-  if (const auto value = parse_decimal(text(name))) return value;
+  if (const auto value = parse_decimal(text(name)); value && *value < 1ULL << 53) return value;
   throw bad_usage("`{}` must be a whole number, not {}", name, excerpt(text(name)));
 }
 

@@ -46,7 +46,7 @@ MirrorWitness::Answer MirrorWitness::cosign(std::uint64_t old_size, const Merkle
   const auto saved = read_file_if_any(state_file_);
   const TreeHead last = saved ? Checkpoint::parse(*saved).head() : TreeEdge().head();
   if (old_size != last.size) return {409, fmt::format("{}\n", last.size)};
-  if (!verify_consistency(last, checkpoint.head(), proof))
+  if (last.size == 0 ? !proof.empty() : !verify_consistency(last, checkpoint.head(), proof))
     return {422, "the consistency proof does not verify\n"};
   const Snapshot log(mirror_.index());
   if (checkpoint.size() > log.size()) return {503, "this mirror has not yet audited that tree\n"};
