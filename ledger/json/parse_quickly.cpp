@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include <simdjson.h>
@@ -17,7 +18,10 @@ namespace dom = simdjson::dom;
   throw Error(Failure::refused, "BAD_JSON", "");
 }
 
-Json convert(dom::element element, std::size_t depth) {
+// The fields of the objects being converted, the innermost last.
+using Fields = std::vector<std::pair<std::string_view, dom::element>>;
+
+Json convert(dom::element element, std::size_t depth, Fields& fields) {
   if (element.is_string()) return element.get_string().value_unsafe();
   if (element.is_number()) {
     const double value = element.get_double().value_unsafe();
@@ -31,13 +35,23 @@ Json convert(dom::element element, std::size_t depth) {
     const dom::array array = element.get_array().value_unsafe();
     Json::Array items;
     items.reserve(array.size());
-    for (const dom::element item : array) items.push_back(convert(item, depth + 1));
+    for (const dom::element item : array) items.push_back(convert(item, depth + 1, fields));
     return items;
   }
   const dom::object object = element.get_object().value_unsafe();
+  // Sorting views is far cheaper than sorting finished members.
+  const std::size_t first = fields.size();
+  for (const auto [key, value] : object) fields.emplace_back(key, value);
+  const std::size_t last = fields.size();
+  std::sort(fields.begin() + first, fields.end(),
+            [](const auto& a, const auto& b) { return utf16_less(a.first, b.first); });
   Json::Members members;
-  members.reserve(object.size());
-  for (const auto [key, value] : object) members.emplace_back(key, convert(value, depth + 1));
+  members.reserve(last - first);
+  for (std::size_t i = first; i < last; ++i) {
+    const auto [key, value] = fields[i];
+    members.emplace_back(key, convert(value, depth + 1, fields));
+  }
+  fields.resize(first);
   return Json::object(std::move(members));
 }
 
@@ -54,7 +68,9 @@ std::optional<Json> parse_json_quickly(std::string_view text) {
   // simdjson is lax about what follows a bare scalar.
   if (!root.is_object() && !root.is_array()) return std::nullopt;
   try {
-    return convert(root, 0);
+    Fields fields;
+    fields.reserve(64);
+    return convert(root, 0, fields);
   } catch (const Error&) {
     return std::nullopt;
   }

@@ -3,12 +3,48 @@
 #include <array>
 
 #include <curl/curl.h>
+#include <dlfcn.h>
 
 #include "ledger/base/errors.hpp"
 #include "ledger/base/text.hpp"
 
 namespace kledger {
 namespace {
+
+// libcurl brings thirty libraries with it, and loading them takes longer than verifying a proof.
+// So it is loaded when first needed.
+class Curl {
+  void* library_ = ::dlopen("libcurl.so.4", RTLD_NOW);
+
+  template <class Function>
+  Function* find(const char* name) const {
+    if (library_ == nullptr) throw uncheckable("NETWORK_ERROR", "libcurl is not installed");
+    return reinterpret_cast<Function*>(::dlsym(library_, name));
+  }
+
+ public:
+  Curl() {
+    if (find<decltype(curl_global_init)>("curl_global_init")(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
+      throw uncheckable("NETWORK_ERROR", "libcurl did not start");
+    }
+  }
+
+#define KLEDGER_CURL(name) decltype(curl_##name)* name = find<decltype(curl_##name)>("curl_" #name)
+  KLEDGER_CURL(easy_init);
+  KLEDGER_CURL(easy_cleanup);
+  KLEDGER_CURL(easy_setopt);
+  KLEDGER_CURL(easy_perform);
+  KLEDGER_CURL(easy_getinfo);
+  KLEDGER_CURL(easy_reset);
+  KLEDGER_CURL(slist_append);
+  KLEDGER_CURL(slist_free_all);
+#undef KLEDGER_CURL
+};
+
+const Curl& curl() {
+  static const Curl loaded;
+  return loaded;
+}
 
 struct Sink {
   std::string& body;
@@ -40,29 +76,29 @@ std::string percent_encode(std::string_view text) {
 HttpClient::HttpClient(std::string base_url, std::chrono::milliseconds time_limit,
                        std::size_t reply_limit)
     : base_url_(std::move(base_url)), time_limit_(time_limit), reply_limit_(reply_limit) {
-  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
-  if (started != CURLE_OK) throw uncheckable("NETWORK_ERROR", "libcurl did not start");
   while (base_url_.ends_with('/')) base_url_.pop_back();
 }
 
 HttpClient::~HttpClient() {
-  for (CURL* handle : idle_handles_) curl_easy_cleanup(handle);
+  for (CURL* handle : idle_handles_) curl().easy_cleanup(handle);
 }
 
 HttpClient::Reply HttpClient::send(const std::string& target, std::optional<std::string_view> body,
                                    const char* type) const {
   std::unique_lock lock(mutex_);
-  if (idle_handles_.empty()) idle_handles_.push_back(curl_easy_init());
-  Owned<CURL, curl_easy_cleanup> handle(idle_handles_.back());
+  if (idle_handles_.empty()) idle_handles_.push_back(curl().easy_init());
+  std::unique_ptr<CURL, void (*)(CURL*)> handle(idle_handles_.back(), curl().easy_cleanup);
   idle_handles_.pop_back();
   lock.unlock();
 
   const auto set = [&](CURLoption option, auto value) {
-    curl_easy_setopt(handle.get(), option, value);
+    curl().easy_setopt(handle.get(), option, value);
   };
   const std::string url = base_url_ + target;
-  const Owned<curl_slist, curl_slist_free_all> headers(curl_slist_append(
-      curl_slist_append(nullptr, "Expect:"), fmt::format("Content-Type: {}", type).c_str()));
+  const std::shared_ptr<curl_slist> headers(
+      curl().slist_append(curl().slist_append(nullptr, "Expect:"),
+                          fmt::format("Content-Type: {}", type).c_str()),
+      curl().slist_free_all);
   Reply reply;
   Sink sink{reply.body, reply_limit_};
   std::array<char, CURL_ERROR_SIZE> detail{};
@@ -83,12 +119,12 @@ HttpClient::Reply HttpClient::send(const std::string& target, std::optional<std:
     set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body->size()));
     set(CURLOPT_POSTFIELDS, body->empty() ? "" : &body->front());
   }
-  if (const CURLcode result = curl_easy_perform(handle.get()); result != CURLE_OK) {
+  if (const CURLcode result = curl().easy_perform(handle.get()); result != CURLE_OK) {
     throw uncheckable("NETWORK_ERROR", "cannot reach {}: {}", url,
                       result == CURLE_WRITE_ERROR ? "the reply is too large" : detail.data());
   }
-  curl_easy_getinfo(handle.get(), CURLINFO_RESPONSE_CODE, &reply.status);
-  curl_easy_reset(handle.get());
+  curl().easy_getinfo(handle.get(), CURLINFO_RESPONSE_CODE, &reply.status);
+  curl().easy_reset(handle.get());
 
   lock.lock();
   idle_handles_.push_back(handle.release());

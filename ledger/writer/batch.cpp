@@ -5,6 +5,9 @@ namespace {
 
 constexpr std::size_t bytes_per_task = 512 * limits::kib;
 
+// Deflate's fixed cost for each file outweighs what it saves on smaller ones.
+constexpr std::size_t worth_compressing = 1280;
+
 }  // namespace
 
 Batch::Batch(Appender& log, TreeEditor& tree)
@@ -62,9 +65,11 @@ Batch::PackedFiles Batch::compress(const std::vector<File>& files) {
   PackedFiles packed;
   packed.reserve(files.size());
   for (const File& file : files) {
+    const std::string_view bytes = file.owned.empty() ? file.borrowed : file.owned;
     packed.emplace_back(
-        file.path, PackedObject::of(ObjectType::blob,
-                                    file.owned.empty() ? file.borrowed : file.owned, file.effort));
+        file.path,
+        PackedObject::of(ObjectType::blob, bytes,
+                         bytes.size() < worth_compressing ? Effort::store : file.effort));
   }
   return packed;
 }

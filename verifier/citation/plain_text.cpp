@@ -13,7 +13,6 @@ namespace kledger {
 namespace {
 
 using Replacement = std::pair<std::string_view, std::string_view>;
-constexpr auto nowhere = std::string_view::npos;
 
 // What typesetting does to the characters of a digest, an id or a value.
 constexpr auto typography = std::to_array<Replacement>({
@@ -172,7 +171,7 @@ class Splitter {
   bool take_tag() {
     if (!rest_.starts_with('<')) return false;
     const std::size_t end = rest_.substr(0, 2000).find_first_of("<>", 1);
-    if (end == nowhere || rest_[end] != '>') return false;
+    if (end == std::string_view::npos || rest_[end] != '>') return false;
     std::string_view inside = rest_.substr(1, end - 1);
     consume(inside, "/");
     const std::string_view name = take_while(inside, is_alnum);
@@ -185,7 +184,7 @@ class Splitter {
       if (name == block) start_passage(false);
     }
     if (name == "td" || name == "br") put(" ");
-    if (const std::size_t link = inside.find("href="); link != nowhere) {
+    if (const std::size_t link = inside.find("href="); link != std::string_view::npos) {
       const std::string_view target = words(inside.substr(link)).front().substr(5);
       put(contains(target, "runs/") ? ' ' + replace_all(target, "%3a", ":") + ' ' : "");
     }
@@ -195,8 +194,9 @@ class Splitter {
   }
 
   bool take_entity() {
-    const std::size_t end = rest_.starts_with('&') ? rest_.substr(0, 10).find(';') : nowhere;
-    if (end == nowhere || contains(rest_.substr(0, end), "\n")) return false;
+    const std::size_t end =
+        rest_.starts_with('&') ? rest_.substr(0, 10).find(';') : std::string_view::npos;
+    if (end == std::string_view::npos || contains(rest_.substr(0, end), "\n")) return false;
     std::string_view name = take(end + 1).substr(1, end - 1);
     if (!consume(name, "#")) return put(replacement_for(entities, name)), true;
     std::uint32_t point = 0;

@@ -28,7 +28,7 @@ void print_policy(const Policy& policy) {
     print_field("revoked", fmt::format("{}  from index {}", key, from));
 }
 
-int show(Session& session) {
+int show_policy(Session& session) {
   const PolicyHistory history = session.policies();
   if (!session.wants_json()) {
     say("The policy of {}, from index {}:", history.origin, history.enacted.back().position);
@@ -183,7 +183,7 @@ Commands policy_commands() {
        "Show the policy in force",
        "kledger policy show --json > policy.json",
        {},
-       show},
+       show_policy},
       {"policy add-key",
        "Give a key a role",
        "kledger policy add-key runner.key.pub --name lab-a --role runner --organization \"Lab A\" "
