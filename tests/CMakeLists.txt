@@ -1,0 +1,37 @@
+find_package(Catch2 REQUIRED)
+
+add_executable(harness support/harness.cpp)
+target_link_libraries(harness PRIVATE kledger_json kledger_system)
+
+add_library(fault_shim MODULE faults/shim.cpp)
+target_compile_options(fault_shim PRIVATE -fno-sanitize=all)
+target_link_options(fault_shim PRIVATE -fno-sanitize=all)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp e2e/*.cpp faults/*_test.cpp)
+list(FILTER sources EXCLUDE REGEX harness)
+add_executable(kledger_tests ${sources})
+set_target_properties(kledger_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 12)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_dependencies(kledger_tests kledger harness fault_shim)
+target_link_libraries(kledger_tests PRIVATE kledger_cli Catch2::Catch2 $<$<VERSION_GREATER_EQUAL:${Catch2_VERSION},3>:Catch2::Catch2WithMain>)
+# Tests spend their time in the library, and build three times faster unoptimised.
+target_compile_options(kledger_tests PRIVATE -O0)
+target_compile_definitions(
+  kledger_tests
+  PRIVATE KLEDGER_SOURCE="${PROJECT_SOURCE_DIR}" KLEDGER_PROGRAM="$<TARGET_FILE:kledger>"
+          KLEDGER_HARNESS="$<TARGET_FILE:harness>" KLEDGER_SHIM="$<TARGET_FILE:fault_shim>")
+
+foreach(tag packs faults e2e failover kill unit)
+  add_test(NAME ${tag} COMMAND kledger_tests [${tag}])
+endforeach()
+
+# Without the reference data these are skipped, except in CI.
+add_test(
+  NAME data
+  COMMAND sh -c "test -d \"\${KLEDGER_TEST_DATA:-../shared/data}\" -o -n \"$CI\" || exit 77; exec \"$0\" [data]" $<TARGET_FILE:kledger_tests>
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(data PROPERTIES SKIP_RETURN_CODE 77)
+
+add_test(NAME demo COMMAND ${CMAKE_COMMAND} -E env KLEDGER=$<TARGET_FILE:kledger> ${CMAKE_CURRENT_SOURCE_DIR}/demo)
+
+add_subdirectory(fuzz)

@@ -1,0 +1,173 @@
+// KernelIndex's real pages, examples and export.
+
+#include "ledger/index/ledger.hpp"
+#include "ledger/intake/input.hpp"
+#include "tests/support/sandbox.hpp"
+#include "tests/support/test.hpp"
+#include "verifier/api/prover.hpp"
+
+namespace kledger::test {
+namespace {
+
+Json expected() {
+  return parse_json(read_file(data_path("expected.json")));
+}
+
+std::string catalog() {
+  return data_path("kernelindex/catalog-2026-08-16.jsonl.zst");
+}
+
+std::vector<Json> run_rows() {
+  std::vector<Json> rows;
+  split_json_values(read_text(catalog()), {}, [&](std::string_view line, const Place&) {
+    if (contains(line.substr(0, 30), "_runs\"")) rows.push_back(parse_json(line).take("row"));
+  });
+  return rows;
+}
+
+// KernelIndex's own form, with the row's value times `factor`.
+std::string citation_of(const Json& row, double factor) {
+  const bool serving = row.has("cohortKey");
+  const Json& first = row["manifest"]["spec"]["measurements"].item(0);
+  std::string value;
+  if (serving)
+    value = fmt::format("{} tokens_s ({}, reported). MLPerf. ",
+                        to_fixed(*first["value"].number() * factor, 3), first["metric"].text());
+  if (const auto primary = row["primaryValue"].number()) {
+    value = fmt::format("{} ({}). Reported by a source. ",
+                        Measurement{"", "", row["primaryUnit"].text(), *primary * factor}.display(),
+                        row["primaryStatistic"].text());
+  }
+  return fmt::format(
+      "kernel · operation, 16 cases. {}KernelIndex {}run {}, {}. "
+      "https://kernelindex.com/{}runs/{}. Accessed 2026-09-01.\n",
+      value, serving ? "serving " : "", row["id"].text(), row["runDigest"].text(),
+      serving ? "serving-" : "", row["id"].text());
+}
+
+}  // namespace
+
+TEST_CASE("The pages give their digests, and their comparison keys once the catalog is in",
+          "[data]") {
+  const Sandbox box;
+  box.ok({"init", "L", "--origin", origin});
+  const Json pages = expected()["pages"];
+  for (const auto& [name, right] : pages.members()) {
+    CHECK(box.ok({"digest", data_path("pages/" + name)}).item(0)["digest"] == right["digest"]);
+    box.ok({"import", data_path("pages/" + name)});
+    CHECK(box.ok({"show", right["digest"].text()})["comparisonKey"].is_null());
+  }
+  box.ok({"import", catalog()});
+  for (const auto& [name, right] : pages.members()) {
+    const Json shown = box.ok({"show", right["digest"].text()});
+    CHECK(shown["comparisonKey"] == right["comparisonKey"]);
+    CHECK(shown["primary"]["display"] == right["display"]);
+    CHECK(shown["evidence"] == right["evidence"]);
+    CHECK(canonical(shown["unresolved"]) == R"(["implementation"])");
+    CHECK(box({"verify", data_path("pages/" + name)}).outcome() == "0");
+    CHECK(box.ok({"import", data_path("pages/" + name)})["relisted"] == 0);
+  }
+  const std::string page = read_file(data_path("pages/run-3521.txt"));
+  CHECK(
+      box({"digest", "-"}, "Home | Runs\r\n" + replace_all(page, "\n", "\r\n") + "\r\n© Footer {}")
+          .says("sha256:2b5a29857d8de3ce"));
+  CHECK(box({"import", "-"}, replace_all(page, "3576834", "3576835")).outcome() ==
+        "1 DIGEST_MISMATCH");
+  CHECK(box({"import", "-"}, replace_all(page, "de29b70c24d3b3b3", "de29b70c24d3b3b4")).outcome() ==
+        "1 DIGEST_MISMATCH");
+  CHECK(box({"digest", "-"}, page.substr(0, 2000)).says("cut off"));
+  const Ran relabelled = box({"verify", "-"}, replace_all(page, "B200-ext-prod-2166", "other"));
+  CHECK(relabelled.exit_code == 1);
+  CHECK(relabelled.says("metadata.labels.worker"));
+}
+
+TEST_CASE("The catalog imports whole, audits to the right counts, and every citation checks",
+          "[data]") {
+  const Sandbox box;
+  const Json right = expected()["catalog"];
+  box.ok({"init", "L", "--origin", origin});
+  const Json imported = box.ok({"import", catalog()});
+  CHECK(imported["added"] == right["manifests"]);
+  CHECK(imported["uncheckedKeys"] == 0);
+  const std::uint64_t size = box.size();
+  CHECK(box.ok({"import", catalog()})["existing"] == right["manifests"]);
+  CHECK(box.size() == size);
+
+  const Json report = box.ok({"audit"});
+  CHECK(with(report["kinds"], "Statement", nullptr) == right["kinds"]);
+  CHECK(report["evidence"] == right["evidence"]);
+  CHECK(report["comparisonKeys"] == right["comparisonKeys"]);
+  CHECK(report["warnings"].items().size() == right["warnings"]["OPERATION_MISMATCH"].count());
+
+  box.tool({"git", "clone", "-q", "L/ledger.git", "clone"});
+  CHECK(box.tool({"git", "-C", "clone", "fsck", "--strict"}).empty());
+  const std::string sums =
+      box.tool({"find", "clone/records", "-type", "f", "-exec", "sha256sum", "{}", "+"});
+  const auto lines = split(trim(sums), '\n');
+  CHECK(lines.size() == right["manifests"].count() + report["kinds"]["Statement"].count());
+  CHECK(std::ranges::all_of(lines, [](std::string_view line) {
+    return line.substr(0, 64) == line.substr(line.rfind('/') + 1, 64);
+  }));
+
+  const Ledger ledger(Location("L"));
+  const Snapshot log(ledger.index());
+  const Prover prover;
+  std::string honest;
+  std::string inflated;
+  std::size_t largest_proof = 0;
+  const std::vector<Json> rows = run_rows();
+  REQUIRE(rows.size() == 8579);
+  for (const Json& row : rows) {
+    const Json shown = describe_record(log, *find_record(log, row["runDigest"].digest()), {});
+    REQUIRE(shown["comparisonKey"] == row["comparisonKey"]);
+    REQUIRE(shown["cohortKey"] == row["cohortKey"]);
+    largest_proof =
+        std::max(largest_proof, prover.prove(log, {Ref(row["runDigest"].digest())}).size());
+    honest += citation_of(row, 1);
+    if (!shown["primary"].is_null()) inflated += citation_of(row, 1.2);
+  }
+  CHECK(largest_proof <= 128'000);
+  std::map<std::string, std::size_t> statuses;
+  const Json checked = box({"verify", "--json", file("paper.txt", honest + inflated)}).json();
+  for (const Json& row : checked["citations"].items())
+    ++statuses[(row["line"].count() <= rows.size() ? "honest " : "inflated ") +
+               row["status"].text()];
+  CHECK(statuses ==
+        std::map<std::string, std::size_t>{{"honest good", 8579}, {"inflated misquoted", 8493}});
+  WARN("The largest proof of a run has " << largest_proof << " bytes.");
+}
+
+TEST_CASE("An export with one false key is refused whole", "[data]") {
+  const Sandbox box;
+  box.ok({"init", "L", "--origin", origin});
+  const std::string key = "sha256:17713b9e814d10ad87944dcd9a9e6fc0f24ea560d00f42468e62f8da8d74773f";
+  const Ran ran =
+      box({"import", file("export", replace_all(read_text(catalog()), key, Digest::of("").str()))});
+  CHECK(ran.outcome() == "1 DIGEST_MISMATCH");
+  CHECK((ran.says(key) && ran.says(Digest::of("").str()) && ran.says("export:39352")));
+  CHECK(box({"import", file("cut", read_file(catalog()).substr(0, 2'000'000))}).says("cut off"));
+  CHECK(box.size() == 2);
+}
+
+TEST_CASE("KernelIndex's valid examples are accepted, and each invalid one refused for its reason",
+          "[data]") {
+  const Sandbox box;
+  box.ok({"init", "L", "--origin", origin});
+  for (const auto& example :
+       std::filesystem::directory_iterator(data_path("kernelindex/examples"))) {
+    if (example.is_regular_file()) box.ok({"import", example.path()});
+  }
+  CHECK(box.ok({"audit"})["kinds"].members().size() == 14);
+  for (const auto& [name, reason] :
+       {std::pair("ambiguous-duration", ":15: $.spec.timing.latencyNs.median: the duration"),
+        {"bad-digest", ":7: $.spec.operationSpecDigest: expected a digest"},
+        {"duplicate-key", ":8: $.spec: duplicate key"},
+        {"unknown-field", ":8: $.spec.popularity: unknown field"}}) {
+    const Ran ran =
+        box({"import", data_path(fmt::format("kernelindex/examples/invalid/{}.yaml", name))});
+    CHECK(ran.exit_code == 1);
+    CHECK(ran.says(reason));
+  }
+}
+
+}  // namespace kledger::test

@@ -1,0 +1,234 @@
+#include <csignal>
+
+#include "ledger/keyring/key_file.hpp"
+#include "ledger/store/consolidate.hpp"
+#include "ledger/store/repository.hpp"
+#include "tests/support/forbidden.hpp"
+#include "tests/support/test.hpp"
+#include "tests/support/writers.hpp"
+
+namespace kledger::test {
+namespace {
+
+const Words no_quotas{"KLEDGER_NOTES_PER_KEY=1000000", "KLEDGER_NOTES_PER_ADDRESS=1000000",
+                      "KLEDGER_NOTES_PER_RUN=1000000"};
+
+Json note(const Sandbox& box, const std::string& ledger) {
+  return box.ok({"submit", file("note", attestation(target(), key("anyone")).statement.bytes),
+                 "--ledger", ledger, "--trust", "trust"});
+}
+
+}  // namespace
+
+TEST_CASE("Stock git clones from the daemon, and a mirror of a mirror serves proofs", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  const Daemon source(box);
+  const std::string remote = source.url() + "/ledger.git";
+  box.tool({"git", "clone", "-q", "-c", "core.autocrlf=true", remote, "windows"});
+  box.tool({"git", "-c", "protocol.version=0", "clone", "-q", "--depth", "1", remote, "shallow"});
+  for (int i = 0; i < 40; ++i)
+    REQUIRE(source.post(attestation(target(), key("anyone"))).status == 201);
+  box.tool({"git", "-C", "windows", "pull", "-q"});
+  CHECK(box.size("windows") == box.size());
+  box.tool({"git", "-C", "windows", "commit", "-q", "--allow-empty", "-m", "Mine"});
+  CHECK_THROWS(box.tool({"git", "-C", "windows", "push"}));
+
+  box.ok({"mirror", source.url(), "first", "--trust", "trust"});
+  const Daemon first(box, {"--ledger", "first"});
+  const Process following(box.command({KLEDGER_PROGRAM, "mirror", first.url(), "second", "--trust",
+                                       "trust", "--follow", "--interval", "50ms"}));
+  box.ok({"retract", target().str(), "--reason", "Fictional"});
+  CHECK(box.ok({"mirror", source.url(), "first"})["added"] == 2);
+  REQUIRE(eventually(
+      [&] { return box({"show", target().str(), "--ledger", "second"}).says("RETRACTED"); }));
+  const Daemon second(box, {"--ledger", "second"});
+  const std::string proof = "/v1/records/" + target().str() + "/proof";
+  CHECK(second.http().get(proof).body == source.http().get(proof).body);
+  CHECK(box({"verify", target().str(), "--ledger", second.url(), "--trust", "trust"}).outcome() ==
+        "4");
+  CHECK(contains(second.post(attestation(target(), key("anyone"))).body, origin));
+  for (const std::string& place : Words{"second", "windows", "shallow", second.url()})
+    box.ok({"audit", "--ledger", place, "--trust", "trust"});
+  const Daemon of_clone(box, {"--ledger", "shallow", "--trust", "trust"});
+  box.ok({"verify", file("proof", of_clone.http().get(proof).body)});
+  CHECK(box({"mirror", source.url(), "first", "--max-age", "0s"}).outcome() == "3 UPSTREAM_FROZEN");
+}
+
+TEST_CASE("A bad upstream never changes a mirror", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  copy_folder("L", "old");
+  note(box, "L");
+  box.ok({"mirror", "L", "M", "--trust", "trust"});
+  const auto held = Repository("M/ledger.git").resolve(main_ref);
+  const auto evidence = [] {
+    return std::filesystem::directory_iterator("M/evidence")->path().string();
+  };
+  const auto mirror = [&](const char* upstream) {
+    return box({"mirror", upstream, "M"}).outcome();
+  };
+  const auto in_clone = [&](const std::string& script) {
+    box.tool({"sh", "-c", "git clone -q L/ledger.git edited && cd edited && " + script});
+  };
+
+  SECTION("rolled back") {
+    CHECK(mirror("old") == "3 UPSTREAM_BEHIND");
+  }
+  SECTION("forked") {
+    for (int entries = GENERATE(1, 3); entries > 0; --entries) note(box, "old");
+    CHECK(mirror("old") == "1 FORK");
+    CHECK(box({"verify", evidence(), "--trust", "trust"}).says("proven: the log"));
+    Json forged = parse_json(read_file(evidence()));
+    CHECK(box({"verify", file("forged", canonical(forged.set("smaller", forged["larger"])))})
+              .outcome() == "1 BAD_PROOF");
+  }
+  SECTION("force-pushed") {
+    in_clone("git commit -q --amend -m Rewritten");
+    CHECK(mirror("edited") == "1 HISTORY_REWRITTEN");
+  }
+  SECTION("with an old record changed, or a file added") {
+    const std::string script = GENERATE(as<std::string>(), "echo >> $(ls records/000/* | head -1)",
+                                        "git rm -q $(ls records/000/* | head -1)", "echo > README");
+    in_clone(script + " && git add -A && git commit -q -m Edited");
+    CHECK(mirror("edited").starts_with("1 FILE_"));
+    CHECK(box({"verify", evidence(), "--trust", "trust"}).says("FAILED"));
+  }
+  CHECK(Repository("M/ledger.git").resolve(main_ref) == held);
+  note(box, "L");
+  CHECK(box.ok({"mirror", "L", "M"})["added"] == 2);
+  box.ok({"audit", "--ledger", "M"});
+}
+
+TEST_CASE("A mirror refuses a bad entry, and asks for an upgrade at a later format", "[e2e]") {
+  const Sandbox box;
+  Forge forge;
+  forge.publish(with_references({run(100)}));
+  const auto mirror = [&] {
+    forge.write("files", forge.entries());
+    box.tool({"sh", "-c", "cd files && git init -q -b main && git add -A && git commit -qm log"});
+    return box({"mirror", "files", "M", "--trust", file("trust", forge.trust_text())}).outcome();
+  };
+  REQUIRE(mirror() == "0");
+  const std::uint64_t size = box.size("M");
+  const bool later = GENERATE(false, true);
+  forge.force(later ? edited(attestation(digest(run(100)), key("a")), "predicateType",
+                             "urn:kledger:attestation:v2", key("a"))
+                    : correction(StatementType::retraction, {digest(run(100))}, key("log")));
+  CHECK(mirror() == (later ? "3 UPGRADE_NEEDED" : "1 NOT_A_MAINTAINER"));
+  CHECK(box.size("M") == size);
+}
+
+TEST_CASE("A mirror cosigns what it has audited, and clients wait for its cosignature", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  box.ok({"mirror", "L", "M", "--trust", "trust"});
+  const NoteKey witness_key("example.org/witness", NoteKey::Type::witness,
+                            create_key_files("witness.key")->public_key());
+  const Daemon witness(
+      box, {"--ledger", "M", "--witness-key", "witness.key", "--witness-name", witness_key.name()});
+  file("L/trust",
+       replace_all(read_file("trust"), "quorum none",
+                   fmt::format("witness w {} {}\nquorum w", witness_key.str(), witness.url())));
+  copy_folder("L", "backup");
+  const Daemon source(box);
+  const auto verify = [&] { return box({"verify", target().str()}).outcome(); };
+  CHECK(verify() == "0");
+  note(box, "L");
+  CHECK(verify() == "3 QUORUM_NOT_MET");
+  box.ok({"mirror", "L", "M"});
+  CHECK(eventually([&] { return verify() == "0"; }));
+  box.ok({"audit"});
+  CHECK(box({"submit", "note", "--ledger", "backup"}).outcome() == "3 REPOSITORY_BEHIND");
+  file("backup/trust", read_file("trust"));
+  file("backup/settings.json", fmt::format(R"({{"mirrors": ["{}"]}})", witness.url()));
+  CHECK(box({"submit", "note", "--ledger", "backup"}).says("the mirror"));
+}
+
+TEST_CASE("An export is updated in place, and stays a ledger", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  box.ok({"export", "site"});
+  note(box, "L");
+  CHECK(box.ok({"export", "site"})["written"] == 3);
+  std::vector<Json> more;
+  for (int i = 1; i <= 300; ++i) more.push_back(run(i));
+  box.ok({"import", file("more", json_lines(more))});
+  box.ok({"export", "site"});
+  CHECK(!is_present("site/tile/0/000.p"));
+  CHECK(box.ok({"audit", "--ledger", "site", "--trust", "trust"})["size"] == box.size());
+  CHECK(box({"export", "."}).outcome() == "1 ALREADY_EXISTS");
+}
+
+TEST_CASE("With a shared remote as the commit point, a standby loses no receipt", "[failover]") {
+  const Sandbox box;
+  box.init();
+  box.tool({"git", "init", "-q", "--bare", "shared.git"});
+  // The remote outlives a writer that is killed, as one on another machine would.
+  file("L/settings.json", R"({"remote": "shared.git"})");
+  box.tool({"git", "-C", "L/ledger.git", "config", "remote.shared.git.url", "shared.git"});
+  box.tool({"git", "-C", "L/ledger.git", "config", "remote.shared.git.receivepack",
+            "setsid git-receive-pack"});
+  note(box, "L");
+  copy_folder("L", "standby");
+  const Words folders{"L", "standby"};
+  Promises promises;
+  Dice dice(3);
+
+  SECTION("the primary is killed under load") {
+    for (std::size_t round = 0; round < 20; ++round) {
+      Daemon primary(box, {"--ledger", folders[round % 2]}, no_quotas);
+      const std::size_t before = promises.receipts();
+      const Writers writers(Words(4, primary.url()), target(), promises);
+      REQUIRE(eventually([&] { return promises.receipts() > before; }));
+      std::this_thread::sleep_for(Milliseconds(dice.below(100)));
+      primary.stop(SIGKILL);
+    }
+  }
+  SECTION("both write at once") {
+    const Daemon one(box, {"--ledger", "L"}, no_quotas);
+    const Daemon other(box, {"--ledger", "standby"}, no_quotas);
+    Promises by_other;
+    {
+      const Writers first(Words(2, one.url()), target(), promises);
+      const Writers second(Words(2, other.url()), target(), by_other);
+      std::ignore = eventually([&] { return promises.receipts() + by_other.receipts() > 60; });
+    }
+    for (const Daemon* daemon : {&one, &other})
+      promises.add_receipt(parse_json(daemon->post(attestation(target(), key("anyone"))).body));
+    CHECK(by_other.broken_by("standby").empty());
+  }
+  for (const std::string& folder : folders) promises.add_checkpoints_under(folder);
+  promises.add_receipt(note(box, "L"));
+  CHECK(promises.receipts() > 2);
+  CHECK(promises.broken_by("L").empty());
+}
+
+TEST_CASE("Ten thousand commits, with clones running throughout, leave few packs", "[packs]") {
+  const Sandbox box;
+  box.init();
+  Daemon daemon(box, {"--batch-interval", "0ms"}, no_quotas);
+  std::atomic<int> clones = 0;
+  std::atomic<int> failed_clones = 0;
+  {
+    const std::jthread cloner([&](const std::stop_token& stop) {
+      for (; !stop.stop_requested(); std::this_thread::sleep_for(Milliseconds(500))) {
+        const std::string script =
+            "rm -rf clone && git clone -q --bare " + daemon.url() + "/ledger.git clone";
+        ++(kledger::run(box.command({"sh", "-c", script})).succeeded() ? clones : failed_clones);
+      }
+    });
+    for (int i = 0; i < 10'000; ++i)
+      REQUIRE(daemon.post(attestation(target(), key("anyone"))).status == 201);
+  }
+  CHECK(clones > 0);
+  CHECK(failed_clones == 0);
+  CHECK(eventually([] { return count_packs("L/ledger.git") < 50; }));
+  CHECK(daemon.stop(SIGTERM) == 0);
+  CHECK(box.tool({"git", "-C", "L/ledger.git", "fsck", "--strict"}).empty());
+  CHECK(box.ok({"audit"})["size"] == 20'011);
+  WARN(count_packs("L/ledger.git")
+       << " packs; " << clones << " clones; " << box.tool({"du", "-sk", "L/ledger.git"}));
+}
+
+}  // namespace kledger::test

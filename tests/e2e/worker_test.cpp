@@ -1,0 +1,131 @@
+#include "tests/support/sandbox.hpp"
+#include "tests/support/test.hpp"
+
+namespace kledger::test {
+namespace {
+
+struct Workshop : Sandbox {
+  Json original;
+
+  explicit Workshop(Json of) : original(std::move(of)) {
+    init({original});
+    ok({"keygen", "runner"});
+    ok({"policy", "add-key", "runner.pub", "--name", "runner", "--role", "runner", "--organization",
+        "A", "--host", "a", "--hardware", "Fictional X1"});
+  }
+
+  [[nodiscard]] Words rerun(const Words& more) const {
+    Words words{"rerun", digest(original).str(), "--key", "runner"};
+    words.insert(words.end(), more.begin(), more.end());
+    return words;
+  }
+};
+
+Json trace_line(const char* uuid, int n, double ms, const char* status = "PASSED") {
+  return parse_json(fmt::format(
+      R"({{"definition": "sum", "solution": "kernel", "workload": {{"uuid": "{}", "axes": {{"n": {}}}, "inputs": {{}}}},
+    "evaluation": {{"status": "{}", "timestamp": "2026-09-01T14:00:00.123456", "log": "", "performance": {{"latency_ms": {}}},
+    "environment": {{"hardware": "Fictional X1", "libs": {{"torch": "2.9"}}}}}}}})",
+      uuid, n, status, ms));
+}
+
+}  // namespace
+
+TEST_CASE("A worker finds work, and commits a bundle with its evidence", "[e2e]") {
+  const Workshop shop(run(100'000));
+  const Words wanted{"list", "--needs-rerun", "--hardware", "x1", "--has-source"};
+  CHECK(shop.ok(wanted).items().size() == 1);
+  CHECK(shop.ok({"list", "--needs-rerun", "--hardware", "X"}).items().empty());
+  file("result", canonical(Json::object({{"run", with_evidence(run(101'000), "samples")},
+                                         {"environment", environment()}})));
+  CHECK(shop(shop.rerun({"--result", "result", "--evidence", file("other", "other")})).outcome() ==
+        "1 DIGEST_MISMATCH");
+  const Words words = shop.rerun({"--result", "result", "--evidence", file("samples", "samples")});
+  const Json answer = shop.ok(words);
+  CHECK(answer["evidence"] == "verified");
+  CHECK(shop.ok(words)["index"] == answer["index"]);
+  CHECK(shop.ok(wanted).items().empty());
+  shop.ok({"policy", "revoke-key", "runner.pub", "--compromised-from", "0"});
+  CHECK(shop.ok({"show", digest(shop.original).str()})["evidence"] == "reported");
+  CHECK(shop.ok({"show", digest(shop.original).str(), "--at",
+                 std::to_string(shop.size() - 2)})["evidence"] == "verified");
+}
+
+TEST_CASE("A SOL-ExecBench trace needs every case, and the worker's word for what it lacks",
+          "[e2e]") {
+  const Workshop shop(with(with(with(run(0), "spec.workloadDigest", digest(suite())),
+                                "spec.timing.primaryStatistic", "mean"),
+                           "spec.timing.latencyNs", parse_json(R"({"mean": 20000})")));
+  const Words asserted{"--protocol", digest(protocol()).str(), "--architecture",
+                       "x1",         "--utc-offset",           "+02:00"};
+  const auto with_trace = [&](const std::vector<Json>& lines, const Words& flags) {
+    Words words = shop.rerun({"--json", "--result", file("trace", json_lines(lines))});
+    words.insert(words.end(), flags.begin(), flags.end());
+    return shop(words);
+  };
+  const std::vector<Json> whole{trace_line("b", 2, 0.0200004), trace_line("a", 1, 0.01),
+                                trace_line("c", 2, 0.0300014)};
+  const std::uint64_t size = shop.size();
+  for (std::size_t missing = 0; missing < asserted.size(); missing += 2) {
+    Words flags = asserted;
+    flags.erase(flags.begin() + static_cast<int>(missing),
+                flags.begin() + static_cast<int>(missing) + 2);
+    CHECK(with_trace(whole, flags).says(asserted[missing]));
+  }
+  CHECK(with_trace({whole[0], whole[1]}, asserted).says("lacks 1 case"));
+  CHECK(with_trace({whole[0], whole[1], whole[0]}, asserted).says("twice"));
+  CHECK(with_trace({whole[0], whole[1], trace_line("d", 1, 0.01)}, asserted).outcome() ==
+        "1 BAD_TRACE");
+  CHECK(shop.size() == size);
+
+  const Json answer = with_trace(whole, asserted).json();
+  CHECK(answer["counts"].is_true());
+  const Json spec = shop.ok({"show", answer["result"].text()})["manifest"]["spec"];
+  CHECK(spec["timing"]["latencyNs"]["mean"] == 20'001);
+  CHECK(spec["observedAt"] == "2026-09-01T12:00:00.123Z");
+  CHECK(spec["evidence"]["rawSamples"]["digest"] == Digest::of(json_lines(whole)));
+  CHECK(with_trace({trace_line("a", 1, 0, "REWARD_HACK")}, asserted).json()["status"] ==
+        "suspected_reward_hack");
+}
+
+TEST_CASE("A command's measurement is committed, and so is its failure", "[e2e]") {
+  const Workshop shop(run(1e9));
+  shop.ok({"policy", "apply", file("wide", R"({"toleranceBasisPoints": 10000})")});
+  const auto with_command = [&](const Words& command) {
+    Words words = shop.rerun({"--hardware", "Fictional X1", "--architecture", "x1", "--timeout",
+                              command[0] == "sleep" ? "100ms" : "60s", "--"});
+    words.insert(words.end(), command.begin(), command.end());
+    return shop.ok(words);
+  };
+  const std::vector<std::pair<Words, std::string>> failures{
+      {{"sh", "-c", "kill -SEGV $$"}, "runtime_error"},
+      {{"sleep", "60"}, "timeout"},
+      {{"yes"}, "resource_exceeded"},
+      {{"sh", "-c", "echo Compilation failed >&2; exit 1"}, "compile_error"},
+      {{"echo", "$(touch by-a-shell)"}, "incomplete_evidence"},
+      {{"sh", "-c", R"(echo '{"value": 1}'; exit 3)"}, "runtime_error"}};
+  for (const auto& [command, status] : failures) {
+    const Json answer = with_command(command);
+    CHECK(answer["status"] == status);
+    CHECK(canonical(answer["reasons"]) == R"(["RESULT_NOT_PASSED"])");
+  }
+  CHECK(!is_present("by-a-shell"));
+  CHECK(shop(shop.rerun({"--", "./no-such-harness"})).outcome() == "3 CANNOT_START");
+  CHECK(shop(shop.rerun({"--", KLEDGER_HARNESS})).says("Nothing is lost"));
+  CHECK(with_command({KLEDGER_HARNESS})["evidence"] == "verified");
+
+  shop.ok({"job", "prepare", digest(shop.original).str(), "-o", "job"});
+  CHECK(shop({"job", "run", "job", "-o", "outcome", "--", KLEDGER_HARNESS}, "", {"KLEDGER_LEDGER"})
+            .outcome() == "0");
+  CHECK(shop.ok(shop.rerun(
+      {"--result", "outcome", "--hardware", "Fictional X1", "--architecture", "x1"}))["counts"]
+            .is_true());
+  shop.ok({"job", "run", "job", "-o", "outcome", "--", "cat", "{job}"});
+  CHECK(parse_json(read_file("outcome"))["stdout"] == read_file("job"));
+  CHECK(shop({"job", "run", file("edited", replace_all(read_file("job"), "wall_clock", "sundial")),
+              "-o", "outcome", "--", "true"})
+            .outcome() == "1 BAD_JOB");
+  shop.ok({"audit"});
+}
+
+}  // namespace kledger::test

@@ -1,0 +1,206 @@
+// Nothing acknowledged is lost, and no two checkpoints conflict, whatever the disk does.
+
+#include <csignal>
+
+#include "ledger/store/consolidate.hpp"
+#include "ledger/store/pack.hpp"
+#include "tests/support/test.hpp"
+#include "tests/support/writers.hpp"
+
+namespace kledger::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+Words submit_note() {
+  return {"submit", "--json", file("note", attestation(target(), key("anyone")).statement.bytes)};
+}
+
+Words faults(const std::string& mode, int at, int count = 1) {
+  return {"LD_PRELOAD=" KLEDGER_SHIM,
+          "FAULT_ROOT=" + fs::absolute("L").string(),
+          "FAULT_COUNTER=" + file("counter", std::string(8, '\0')),
+          "FAULT_MODE=" + mode,
+          fmt::format("FAULT_AT={}", at),
+          fmt::format("FAULT_COUNT={}", count)};
+}
+
+int calls_made() {
+  return static_cast<unsigned char>(read_file("counter")[0]);
+}
+
+// Fails each call that one write makes to the ledger in `start`, in each way, and then writes
+// again.
+std::size_t fail_every_call(const Sandbox& box, const Json& earlier_receipt) {
+  std::size_t tried = 0;
+  for (const auto& [mode, count] : {std::pair("lost", 1),
+                                    {"landed", 1},
+                                    {"lost", 2},
+                                    {"landed", 2},
+                                    {"power", 1},
+                                    {"power-some", 1}}) {
+    for (int at = 1;; ++at, ++tried) {
+      copy_folder("start", "L");
+      Promises promises;
+      promises.add_receipt(earlier_receipt);
+      const Ran ran = box(submit_note(), "", faults(mode, at, count));
+      INFO(mode << " at call " << at << ", " << count << " in a row: " << ran.errors);
+      REQUIRE((ran.exit_code == 0 || ran.exit_code == 3 || ran.exit_code == 128 + SIGKILL));
+      if (ran.exit_code == 0) promises.add_receipt(ran.json());
+      promises.add_checkpoints_under("L");
+      const Ran after = box(submit_note());
+      INFO(after.errors);
+      REQUIRE(after.exit_code == 0);
+      promises.add_receipt(after.json());
+      REQUIRE(promises.broken_by("L").empty());
+      if (calls_made() < at) break;
+    }
+  }
+  return tried;
+}
+
+// Stops a write between the commit point and its checkpoint.
+void interrupt_a_batch(const Sandbox& box) {
+  copy_folder("L", "before");
+  for (int at = 1;
+       read_file("L/private/signer-state.json") == read_file("before/private/signer-state.json");
+       ++at) {
+    copy_folder("before", "L");
+    box(submit_note(), "", faults("lost", at));
+  }
+  REQUIRE(box.size() == box.size("before"));
+}
+
+void flip_bits(const Path& path, std::size_t from, std::size_t step) {
+  std::string bytes = read_file(path);
+  for (std::size_t at = from; at < bytes.size(); at += step) bytes[at] ^= 0x10;
+  fs::permissions(path, fs::perms::owner_write, fs::perm_options::add);
+  file(path, bytes);
+}
+
+}  // namespace
+
+TEST_CASE("Every write, sync and rename may fail, or the power with it", "[faults]") {
+  const Sandbox box;
+  box.init();
+  const Json receipt = box(submit_note()).json();
+  const std::string during = GENERATE(as<std::string>(), "a commit", "a recovery", "a repack");
+  if (during == "a recovery") interrupt_a_batch(box);
+  while (during == "a repack" && count_packs("L/ledger.git") < 31) box(submit_note());
+  copy_folder("L", "start");
+  const std::size_t tried = fail_every_call(box, receipt);
+  CHECK(tried > 100);
+  if (during == "a repack") CHECK(count_packs("L/ledger.git") < 10);
+  WARN(tried << " faults during " << during);
+}
+
+TEST_CASE("A daemon killed at random under concurrent writers keeps every receipt", "[kill]") {
+  const Sandbox box;
+  box.init();
+  Promises promises;
+  Dice dice(4);
+  for (std::size_t round = 0; round < rounds(50, 1000); ++round) {
+    Daemon daemon(box);
+    const Writers writers(Words(4, daemon.url()), target(), promises);
+    std::this_thread::sleep_for(Milliseconds(dice.below(150)));
+    daemon.stop(SIGKILL);
+    if (round % 10 == 0) promises.add_checkpoints_under("L/ledger.git");
+  }
+  promises.add_receipt(box(submit_note()).json());
+  CHECK(promises.receipts() > 50);
+  CHECK(promises.broken_by("L").empty());
+  WARN(promises.receipts() << " receipts over " << rounds(50, 1000) << " rounds");
+}
+
+TEST_CASE("On a full disk reads go on, and writes resume when there is room", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  Words variables = faults("lost", 0, 0);
+  variables.emplace_back("FAULT_FULL=full");
+  const Daemon daemon(box, {}, variables);
+  const Submission note = attestation(target(), key("anyone"));
+  file("full", "");
+  const auto refusal = daemon.post(note);
+  CHECK(refusal.status == 503);
+  CHECK(parse_json(refusal.body)["code"] == "DISK_FULL");
+  box.ok({"verify", target().str(), "--ledger", daemon.url(), "--trust", "trust"});
+  fs::remove("full");
+  CHECK(daemon.post(note).status == 201);
+  CHECK(daemon.http().get("/healthz").status == 200);
+  box.ok({"audit"});
+}
+
+TEST_CASE("The writer rides out what operators and their tools do", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  copy_folder("L/ledger.git", "backup.git");
+  copy_folder("L/index", "old-index");
+  Promises promises;
+  promises.add_receipt(box(submit_note()).json());
+
+  SECTION("stale locks") {
+    for (const char* lock : {"L/ledger.git/refs/heads/main.lock", "L/writer.lock"}) file(lock, "");
+    file("L/daemon.url", "http://127.0.0.1:1\n");
+  }
+  SECTION("a deleted index") {
+    fs::remove_all("L/index");
+  }
+  SECTION("a stale index") {
+    copy_folder("old-index", "L/index");
+  }
+  SECTION("an index cut short") {
+    fs::resize_file("L/index/index-1.mdb", GENERATE(0, 100, 8192, 20'000));
+  }
+  SECTION("an index with flipped bits") {
+    flip_bits("L/index/index-1.mdb", GENERATE(0, 8192, 8200, 8205, 9000), GENERATE(7, 301, 4096));
+  }
+  SECTION("git gc, in the middle of a batch") {
+    interrupt_a_batch(box);
+    box.tool({"git", "-C", "L/ledger.git", "gc", "-q", "--prune=now"});
+  }
+  SECTION("a clock that jumps back") {
+    box.tool({"faketime", "-f", "-400d", KLEDGER_PROGRAM, "submit", submit_note().back()});
+  }
+  SECTION("a restored repository") {
+    fs::rename("L/ledger.git", "newest.git");
+    copy_folder("backup.git", "L/ledger.git");
+    CHECK(box(submit_note()).outcome() == "3 REPOSITORY_BEHIND");
+    box.tool({"git", "-C", "L/ledger.git", "fetch", "-q", fs::absolute("newest.git"), "main:main"});
+  }
+  SECTION("a lost signer's state") {
+    fs::remove("L/private/signer-state.json");
+    CHECK(box(submit_note()).outcome() == "3 NO_SIGNER_STATE");
+    box.ok({"adopt"});
+  }
+  Ran ran = box(submit_note());
+  if (ran.says("crashed, perhaps on a damaged index")) ran = box(submit_note());
+  INFO(ran.errors);
+  REQUIRE(ran.outcome() == "0");
+  promises.add_receipt(ran.json());
+  box.ok({"verify", target().str(), "--notes", "--rank"});
+  CHECK(promises.broken_by("L").empty());
+}
+
+TEST_CASE("A flipped bit in a pack is found, never served, and repaired from a mirror", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  box.ok({"import", "--artifact", file("log", "the only artifact")});
+  box.ok({"mirror", "L", "M", "--trust", "trust"});
+  Daemon daemon(box, {"--audit-interval", "50ms"});
+  for (const auto& pack : fs::directory_iterator(pack_folder("L/ledger.git"))) {
+    const std::size_t at = read_file(pack.path()).find("the only artifact");
+    if (at != std::string::npos) flip_bits(pack.path(), at, limits::mib);
+  }
+  REQUIRE(eventually([&] { return daemon.http().get("/healthz").status == 503; }));
+  const std::string path = "records/000/" + Digest::of("the only artifact").hex() + ".bin";
+  CHECK(contains(daemon.http().get("/healthz").body, path));
+  CHECK(daemon.http().get('/' + path).status == 500);
+  CHECK(parse_json(daemon.post(attestation(target(), key("anyone"))).body)["code"] ==
+        "AUDIT_FAILED");
+  daemon.stop(SIGTERM);
+  copy_folder("M/ledger.git", "L/ledger.git");
+  CHECK(box(submit_note()).outcome() == "0");
+  box.ok({"audit"});
+}
+
+}  // namespace kledger::test

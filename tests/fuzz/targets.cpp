@@ -1,0 +1,97 @@
+// A parser may refuse its input with an Error. Any other exception, and any crash, is a finding.
+
+#include <cstdlib>
+#include <map>
+
+#include "ledger/intake/input.hpp"
+#include "ledger/intake/intake.hpp"
+#include "ledger/json/print.hpp"
+#include "ledger/keyring/key_file.hpp"
+#include "ledger/keyring/ssh.hpp"
+#include "ledger/log/layout.hpp"
+#include "ledger/log/tlog_proof.hpp"
+#include "verifier/citation/find.hpp"
+#include "verifier/proof/proof.hpp"
+#include "verifier/worker/result.hpp"
+
+namespace kledger {
+namespace {
+
+void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+// Gives the input to each of some parsers, whatever the others made of it.
+template <class... Parser>
+void attempt(Parser... parsers) {
+  const auto one = [](auto parser) {
+    try {
+      parser();
+    } catch (const Error& error) {
+      require(!error.code().empty());
+    }
+  };
+  (one(parsers), ...);
+}
+
+std::string fixture(const char* name) {
+  return read_file(Path(KLEDGER_SOURCE) / "tests/data/format-1" / name);
+}
+
+const Trust& fixture_trust() {
+  static const Trust trust = Trust::parse(fixture("trust"));
+  return trust;
+}
+
+// JSON, YAML, encodings, pages, catalog rows and schemas.
+void manifests(const std::string& input) {
+  if (const auto quick = parse_json_quickly(input)) {
+    require(*quick == parse_json_carefully(input, {}) && parse_json(canonical(*quick)) == *quick);
+  }
+  attempt([&] { read_manifests(decode_text(unpack(input, limits::mib), "input"), "input"); });
+}
+
+// The line-based and binary formats of the log, and keys.
+void formats(const std::string& input) {
+  attempt([&] { require(Checkpoint::parse(input).str() == input); },
+          [&] { std::ignore = Trust::parse(input).logs(); },
+          [&] { std::ignore = TlogProof::parse(input).included_entry(); },
+          [&] { require(Entry::parse(input).bytes() == input); }, [&] { split_bundle(input); },
+          [&] { Tile::parse(input), parse_time(input), parse_interval(input); },
+          [&] { parse_duration(input); }, [&] { parse_public_key(input); },
+          [&] { signer_from_openssh(input); });
+}
+
+// Proofs, and statements, which are given as payloads since no fuzzer can sign.
+void statements(const std::string& input) {
+  attempt([&] { std::ignore = Proof(parse_json(input), fixture_trust()).verdict(); },
+          [&] { Submission::read(parse_json(input)); }, [&] { Statement::open({input}); },
+          [&] { Policy(parse_json(input)["predicate"]["policy"]); });
+}
+
+// Papers, and what harnesses print.
+void prose(const std::string& input) {
+  static const Job job = Job::prepare(
+      Proof(parse_json(fixture("proofs/replicated.json")), fixture_trust()).verdict(), {});
+  for (const Citation& citation : find_citations(input)) {
+    if (citation.quote) find_misquote(*citation.quote, job.spec("run"));
+    attempt([&] { Ref::parse(citation.name()); });
+  }
+  attempt([&] {
+    draft_rerun(job, input, {}, {}, {job.facts().protocol.str(), "", "x1", Milliseconds(0)});
+  });
+}
+
+}  // namespace
+}  // namespace kledger
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace kledger;
+  static const auto target = std::map<std::string, void (*)(const std::string&)>{
+      {"manifests", manifests},
+      {"formats", formats},
+      {"statements", statements},
+      {"prose", prose}}.at(environment_variable("FUZZ_TARGET"));
+  target({reinterpret_cast<const char*>(data), size});
+  return 0;
+}

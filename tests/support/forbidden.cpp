@@ -1,0 +1,115 @@
+#include "tests/support/forbidden.hpp"
+
+#include "ledger/json/parse.hpp"
+#include "ledger/json/print.hpp"
+
+namespace kledger::test {
+namespace {
+
+using Type = StatementType;
+
+Submission with_envelope(Submission submission, const Envelope& envelope) {
+  submission.statement.bytes = canonical(envelope.json());
+  submission.statement.digest = Digest::of(submission.statement.bytes);
+  return submission;
+}
+
+Submission signed_twice_by_one(Forge& forge) {
+  forge.add(forge.next_policy([](Json& policy) {
+    policy.set("threshold", 2).find("keys")->push(member("second", "maintainer"));
+  }));
+  return forge.next_policy([](Json& policy) { policy.set("threshold", 1); },
+                           {"maintainer", "maintainer"});
+}
+
+Submission old_policy(Forge& forge) {
+  const Submission old =
+      forge.next_policy([](Json& policy) { policy.set("toleranceBasisPoints", 9000); });
+  forge.add(old);
+  forge.add(forge.next_policy([](Json& policy) { policy.set("toleranceBasisPoints", 100); }));
+  return edited(old, "predicate.nonce", "again", key("maintainer"));
+}
+
+Submission someone_elses_withdrawal(Forge& forge) {
+  const Submission note = attestation(digest(run(100)), key("anyone"));
+  forge.add(note);
+  return statement(Type::withdrawal, {note.statement.target(), note.statement.digest},
+                   Json::object(), key("maintainer"));
+}
+
+}  // namespace
+
+Submission edited(Submission submission, std::string_view path, const Json& value,
+                  const Signer& signer) {
+  Envelope envelope{canonical(with(
+      parse_json(Envelope::read(parse_json(submission.statement.bytes)).payload), path, value))};
+  envelope.add_signature(signer);
+  submission.statement.payload_digest = Digest::of(envelope.payload);
+  return with_envelope(std::move(submission), envelope);
+}
+
+const std::vector<Forbidden>& forbidden_submissions() {
+  static const Digest a = digest(run(100));
+  static const Digest b = digest(run(200));
+  static const std::vector<Forbidden> all{
+      {"a claimed level", "BAD_STATEMENT",
+       [](Forge&) {
+         return edited(attestation(a, key("runner-a")), "predicate.level", "verified",
+                       key("runner-a"));
+       }},
+      {"an attestation with records", "RECORDS_NOT_ALLOWED",
+       [](Forge&) {
+         return Submission{attestation(a, key("publisher")).statement, {listed(run(1))}};
+       }},
+      {"a rerun by no runner", "NOT_A_RUNNER",
+       [](Forge&) { return rerun(a, with_evidence(run(100, 1), "e"), "e", key("maintainer")); }},
+      {"another origin", "WRONG_ORIGIN",
+       [](Forge&) {
+         return edited(attestation(a, key("anyone")), "predicate.origin", "example.org/other",
+                       key("anyone"));
+       }},
+      {"an unknown run", "UNKNOWN_RUN",
+       [](Forge&) { return attestation(digest(run(1)), key("anyone")); }},
+      {"a note on what is no run", "UNKNOWN_RUN",
+       [](Forge&) { return attestation(digest(workload()), key("anyone")); }},
+      {"an old policy", "POLICY_OUT_OF_SEQUENCE", old_policy},
+      {"one key counted twice", "THRESHOLD_NOT_MET", signed_twice_by_one},
+      {"a rebound id", "ID_REBOUND",
+       [](Forge& forge) {
+         forge.add(publication({listed(run(100), id(1))}, key("publisher")));
+         return publication({listed(run(200), id(1))}, key("publisher"));
+       }},
+      {"a supersession cycle", "SUPERSESSION_CYCLE",
+       [](Forge& forge) {
+         forge.add(correction(Type::supersession, {a, b}));
+         return correction(Type::supersession, {b, a});
+       }},
+      {"a publication by no publisher", "NOT_A_PUBLISHER",
+       [](Forge&) { return publication({listed(run(1))}, key("runner-a")); }},
+      {"a record that is not signed", "RECORDS_MISMATCH",
+       [](Forge&) {
+         return Submission{publication({listed(run(1))}, key("publisher")).statement,
+                           {listed(run(1)), listed(run(2))}};
+       }},
+      {"a retraction by no maintainer", "NOT_A_MAINTAINER",
+       [](Forge&) { return correction(Type::retraction, {a}, key("publisher")); }},
+      {"another's signature", "BAD_SIGNATURE",
+       [](Forge&) {
+         return edited(correction(Type::retraction, {a}), "predicate.nonce", "n", key("anyone"));
+       }},
+      {"another's withdrawal", "NOT_THE_SIGNER", someone_elses_withdrawal},
+      {"a dropped revocation", "REVOCATION_DROPPED",
+       [](Forge& forge) {
+         forge.add(forge.revocation("runner-a", 0));
+         return forge.next_policy([](Json& policy) { policy.set("revocations", Json::array()); });
+       }},
+      {"a stranger's note where keys are enrolled", "NOT_ENROLLED",
+       [](Forge& forge) {
+         forge.add(forge.next_policy([](Json& policy) { policy.set("attestations", "enrolled"); }));
+         return attestation(a, key("anyone"));
+       }},
+  };
+  return all;
+}
+
+}  // namespace kledger::test

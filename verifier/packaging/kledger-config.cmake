@@ -1,0 +1,10 @@
+# Provides kledger::verify, which checks proofs offline.
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+find_dependency(PkgConfig)
+find_dependency(OpenSSL 3)
+find_dependency(fmt 9)
+find_dependency(simdjson)
+pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
+include(${CMAKE_CURRENT_LIST_DIR}/kledger-targets.cmake)
