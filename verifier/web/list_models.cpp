@@ -63,6 +63,7 @@ void add_groups(Json& rows, const Snapshot& log, const Held& workload) {
     const Json best = row_of(summarise_record(log, group.places.front().run));
     rows.push(Json::object({{"workload", title_of(log, workload.digest)},
                             {"key", key},
+                            {"protocol", title_of(log, run.protocol)},
                             {"hardware", best["hardware"]},
                             {"runs", group.places.size()},
                             {"best", group.ranked > 0 ? best : Json()}}));

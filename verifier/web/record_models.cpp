@@ -96,7 +96,7 @@ Json headline(const Json& record) {
   Json model;
   model.set("value", primary["display"].text_or(record["status"].text()));
   model.set("statistic", primary["statistic"]).set("metric", words_of(primary["metric"]));
-  model.set("failed",
+  model.set("status",
             primary.is_null() || record["status"].text() == "passed" ? Json() : record["status"]);
   model.set("rank", ranked ? "Rank " + rank_line(record)
                            : replace_all(rank_line(record), "none: ", "Not ranked: "));
@@ -109,19 +109,22 @@ Json headline(const Json& record) {
   return model;
 }
 
-Json ladder(const Json& record) {
+Json ladder(const Json& record, const Facts& run) {
   constexpr std::array<std::string_view, level_names.size()> meanings{
       "The run is in the ledger.", "Its manifests, source and raw evidence are published.",
       "One controlled rerun agrees.", "Two independent runners agree."};
   const auto current = static_cast<std::size_t>(
       std::ranges::find(level_names, record["evidence"].text()) - level_names.begin());
+  // A rerun can lift a run past `reproducible`, which must then not look earned.
+  const bool reproducible = record["unresolved"].items().empty() && record["hasSource"].is_true() &&
+                            !run.raw_evidence.empty();
   Json steps;
   for (std::size_t i = 0; i < level_names.size(); ++i) {
     steps.push(Json::object(
         {{"name", level_names[i]},
          {"meaning", meanings[i]},
          {"current", i == current},
-         {"below", i < current},
+         {"met", i < current && (reproducible || level_names[i] != name_of(Level::reproducible))},
          {"needs", i == current + 1 ? join(record["nextLevelLacks"].texts(), "; ") : ""}}));
   }
   return Json::object({{"steps", steps}});
@@ -265,7 +268,7 @@ Json record_model(const Visit& visit, const Held& held) {
   if (!is_run(held.kind())) return model;
 
   model.set("headline", headline(record)).set("reruns", reruns(record));
-  if (held.kind() == Kind::benchmark_run) model.set("ladder", ladder(record));
+  if (held.kind() == Kind::benchmark_run) model.set("ladder", ladder(record, held.facts));
   for (const char* name : {"attestations", "reports"})
     model.set(name, notes(visit.request, record, name));
   model.set("hasReports", !record["reports"].items().empty());
@@ -280,19 +283,19 @@ Json compare_model(const Visit& visit) {
                              {"refB", visit.request.text("b")}});
   if (visit.request.text("a").empty() || visit.request.text("b").empty()) return model;
   Json sides;
-  const auto read = [&](const char* name) {
+  const auto read = [&](const char* name, const char* label) {
     const Held held = require_record(visit.log, visit.log, Ref::parse(visit.request.text(name)));
     if (!is_run(held.kind())) throw bad_usage("{} is not a run", held.digest.str());
     Json record = describe_record(visit.log, held, {.rank = true});
     Json side = headline(record);
-    side.set("side", name).set("name", heading_of(record)).set("href", page_of(held.digest));
+    side.set("side", label).set("name", heading_of(record)).set("href", page_of(held.digest));
     sides.push(
         side.set("evidence", record["evidence"])
             .set("ended", record["lifecycle"].text() == "active" ? Json() : record["lifecycle"]));
     return record;
   };
-  const Json a = read("a");
-  const Json b = read("b");
+  const Json a = read("a", "A");
+  const Json b = read("b", "B");
   Json result = Json::object({{"sides", sides}, {"incomparable", why_not_comparable(a, b)}});
   const double first = a["primary"]["value"].number().value_or(0);
   const double second = b["primary"]["value"].number().value_or(0);

@@ -12,19 +12,30 @@ import { isNote } from "./statement.js";
 /** @typedef {Awaited<ReturnType<typeof readPolicy>>} Policy */
 
 const label = text(1, 200);
-const isPolicy = object({
-  format: oneOf(1),
-  rules: oneOf(1),
-  sequence: integer(),
-  logKeys: array(text(0, 400), 1, 8),
-  threshold: integer(1, 16),
-  keys: array(object(
-    { name: label, key: text(0, 200), roles: array(oneOf("maintainer", "publisher", "runner", "submitter"), 1, 4) },
-    { organization: label, host: label, hardware: array(label, 1) }), 1),
-  revocations: array(object({ key: matching(/^SHA256:.{43}$/), from: integer() })),
-  toleranceBasisPoints: integer(0, 10_000),
-  attestations: oneOf("open", "enrolled"),
-}, { previous: isDigest });
+const isPolicy = object(
+  {
+    format: oneOf(1),
+    rules: oneOf(1),
+    sequence: integer(),
+    logKeys: array(text(0, 400), 1, 8),
+    threshold: integer(1, 16),
+    keys: array(
+      object(
+        {
+          name: label,
+          key: text(0, 200),
+          roles: array(oneOf("maintainer", "publisher", "runner", "submitter"), 1, 4),
+        },
+        { organization: label, host: label, hardware: array(label, 1) },
+      ),
+      1,
+    ),
+    revocations: array(object({ key: matching(/^SHA256:.{43}$/), from: integer() })),
+    toleranceBasisPoints: integer(0, 10_000),
+    attestations: oneOf("open", "enrolled"),
+  },
+  { previous: isDigest },
+);
 
 /** @param {Json} json */
 async function readPolicy(json) {
@@ -39,21 +50,31 @@ async function readPolicy(json) {
   const members = new Map();
   for (const member of json.keys) {
     const { fingerprint } = await parsePublicKey(member.key);
-    insist(!member.roles.includes("runner") || (member.organization && member.host && member.hardware),
-      "BAD_POLICY", "a runner needs an organization, a host and hardware");
-    insist(!members.has(fingerprint) && !revocations.has(fingerprint), "BAD_POLICY",
-      `the key ${fingerprint} is listed twice, or is revoked`);
+    insist(
+      !member.roles.includes("runner") || (member.organization && member.host && member.hardware),
+      "BAD_POLICY",
+      "a runner needs an organization, a host and hardware",
+    );
+    insist(
+      !members.has(fingerprint) && !revocations.has(fingerprint),
+      "BAD_POLICY",
+      `the key ${fingerprint} is listed twice, or is revoked`,
+    );
     members.set(fingerprint, member);
   }
   const maintainers = [...members.values()].filter(({ roles }) => roles.includes("maintainer"));
-  insist(integer(json.threshold, 16)(maintainers.length), "BAD_POLICY",
-    "a policy's threshold does not fit its maintainers");
+  insist(
+    integer(json.threshold, 16)(maintainers.length),
+    "BAD_POLICY",
+    "a policy's threshold does not fit its maintainers",
+  );
   const logKeys = await Promise.all(/** @type {string[]} */ (json.logKeys).map(parseNoteKey));
   return { json, members, revocations, logKeys };
 }
 
 /** @param {Policy} policy @param {{fingerprint: string}} key @param {string} role */
-const grants = (policy, { fingerprint }, role) => policy.members.get(fingerprint)?.roles.includes(role);
+const grants = (policy, { fingerprint }, role) =>
+  policy.members.get(fingerprint)?.roles.includes(role);
 
 export class Policies {
   /** @type {{position: number, digest: string, policy: Policy}[]} */
@@ -80,42 +101,77 @@ export class Policies {
 
   /** Call it in the log's order. A policy is enacted. @param {Statement} statement @param {number} position */
   async authorize(statement, position) {
-    const { type, predicate, signers: [key] } = statement;
-    insist(predicate.origin === this.origin, "WRONG_ORIGIN", `entry ${position} is for another ledger`);
-    insist(this.enacted.length || (type === "policy" && position === 0), "NO_POLICY",
-      "entry 0 must be the first policy");
+    const {
+      type,
+      predicate,
+      signers: [key],
+    } = statement;
+    insist(
+      predicate.origin === this.origin,
+      "WRONG_ORIGIN",
+      `entry ${position} is for another ledger`,
+    );
+    insist(
+      this.enacted.length || (type === "policy" && position === 0),
+      "NO_POLICY",
+      "entry 0 must be the first policy",
+    );
     if (type === "policy") return this.#enact(statement, position);
 
     const policy = this.inForceAt(position);
-    insist(!policy.revocations.has(key.fingerprint), "KEY_REVOKED",
-      `entry ${position} is signed by a revoked key`);
+    insist(
+      !policy.revocations.has(key.fingerprint),
+      "KEY_REVOKED",
+      `entry ${position} is signed by a revoked key`,
+    );
     if (isNote(statement)) {
-      insist(policy.json.attestations === "open" || policy.members.has(key.fingerprint),
-        "NOT_ENROLLED", `entry ${position} is signed by a key that is not enrolled`);
+      insist(
+        policy.json.attestations === "open" || policy.members.has(key.fingerprint),
+        "NOT_ENROLLED",
+        `entry ${position} is signed by a key that is not enrolled`,
+      );
     } else if (type !== "withdrawal") {
       const role = { publication: "publisher", rerun: "runner" }[type] ?? "maintainer";
-      insist(grants(policy, key, role), `NOT_A_${role.toUpperCase()}`,
-        `the ${type} at entry ${position} is not signed by a ${role}`);
+      insist(
+        grants(policy, key, role),
+        `NOT_A_${role.toUpperCase()}`,
+        `the ${type} at entry ${position} is not signed by a ${role}`,
+      );
     }
   }
 
   /** @param {Statement} statement @param {number} position */
   async #enact({ predicate, target, signers, digest }, position) {
     const policy = await readPolicy(predicate.policy);
-    insist(target === (await digestOf(policy.json)), "BAD_STATEMENT",
-      "a policy statement's subject must be the digest of its policy");
-    insist(policy.logKeys.every(({ type, name }) => type === logKey && name === this.origin),
-      "BAD_POLICY", "a log key must be an Ed25519 key named after the origin");
+    insist(
+      target === (await digestOf(policy.json)),
+      "BAD_STATEMENT",
+      "a policy statement's subject must be the digest of its policy",
+    );
+    insist(
+      policy.logKeys.every(({ type, name }) => type === logKey && name === this.origin),
+      "BAD_POLICY",
+      "a log key must be an Ed25519 key named after the origin",
+    );
     const previous = this.enacted.at(-1);
-    insist(policy.json.sequence === this.enacted.length && policy.json.previous === previous?.digest,
-      "POLICY_OUT_OF_SEQUENCE", `the policy at entry ${position} does not follow the one before`);
+    insist(
+      policy.json.sequence === this.enacted.length && policy.json.previous === previous?.digest,
+      "POLICY_OUT_OF_SEQUENCE",
+      `the policy at entry ${position} does not follow the one before`,
+    );
     const judge = previous?.policy ?? policy;
     for (const [key, from] of judge.revocations) {
-      insist((policy.revocations.get(key) ?? Infinity) <= from, "REVOCATION_DROPPED",
-        `the policy at entry ${position} drops the revocation of ${key}`);
+      insist(
+        (policy.revocations.get(key) ?? Infinity) <= from,
+        "REVOCATION_DROPPED",
+        `the policy at entry ${position} drops the revocation of ${key}`,
+      );
     }
-    insist(signers.filter((key) => grants(judge, key, "maintainer")).length >= judge.json.threshold,
-      "THRESHOLD_NOT_MET", `too few maintainers signed the policy at entry ${position}`);
+    insist(
+      signers.filter((key) => grants(judge, key, "maintainer")).length >= judge.json.threshold,
+      "THRESHOLD_NOT_MET",
+      `too few maintainers signed the policy at entry ${position}`,
+    );
     this.enacted.push({ position, digest, policy });
   }
 }

@@ -6,7 +6,8 @@
 /** @param {...Part} parts @returns {Bytes} */
 export function join(...parts) {
   const pieces = parts.map((part) =>
-    typeof part === "string" ? new TextEncoder().encode(part) : part);
+    typeof part === "string" ? new TextEncoder().encode(part) : part,
+  );
   const whole = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
   let at = 0;
   for (const piece of pieces) {
@@ -22,7 +23,9 @@ export const equal = (a, b) => a.length === b.length && a.every((byte, i) => byt
 /** @param {Bytes} bytes @param {number} size @returns {Bytes[] | null} Null if any are left over. */
 export function chunks(bytes, size) {
   if (bytes.length % size !== 0) return null;
-  return Array.from({ length: bytes.length / size }, (_, i) => bytes.slice(i * size, (i + 1) * size));
+  return Array.from({ length: bytes.length / size }, (_, i) =>
+    bytes.slice(i * size, (i + 1) * size),
+  );
 }
 
 /** @param {Bytes} bytes */

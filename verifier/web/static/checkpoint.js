@@ -33,24 +33,34 @@ function wellFormed(holds, why) {
 export class Checkpoint {
   /** Checks the form, and no signature. @param {string} note */
   constructor(note) {
-    wellFormed([...note].every((c) => c >= " " || c === "\n"), "it has a control character");
+    wellFormed(
+      [...note].every((c) => c >= " " || c === "\n"),
+      "it has a control character",
+    );
     const gap = note.lastIndexOf("\n\n");
     const lines = note.slice(0, gap).split("\n");
-    wellFormed(gap >= 0 && lines.length >= 3 && !lines.includes("") && note.endsWith("\n"),
-      "expected an origin, a size, a root, an empty line and signatures");
+    wellFormed(
+      gap >= 0 && lines.length >= 3 && !lines.includes("") && note.endsWith("\n"),
+      "expected an origin, a size, a root, an empty line and signatures",
+    );
     const root = fromBase64(lines[2]);
     this.origin = lines[0];
     this.size = Number(lines[1]);
-    wellFormed(/^(0|[1-9]\d*)$/.test(lines[1]) && Number.isSafeInteger(this.size) &&
-      root?.length === 32, "its size or root cannot be read");
+    wellFormed(
+      /^(0|[1-9]\d*)$/.test(lines[1]) && Number.isSafeInteger(this.size) && root?.length === 32,
+      "its size or root cannot be read",
+    );
     this.root = root;
     this.body = note.slice(0, gap + 1);
-    this.signatures = note.slice(gap + 2, -1).split("\n").map((line) => {
-      const [, name, encoded] = /^— ([^ ]+) ([^ ]+)$/.exec(line) ?? [];
-      const bytes = fromBase64(encoded ?? "");
-      wellFormed(bytes && bytes.length > 4, "a signature line cannot be read");
-      return { name, id: bytes.slice(0, 4), bytes: bytes.slice(4) };
-    });
+    this.signatures = note
+      .slice(gap + 2, -1)
+      .split("\n")
+      .map((line) => {
+        const [, name, encoded] = /^— ([^ ]+) ([^ ]+)$/.exec(line) ?? [];
+        const bytes = fromBase64(encoded ?? "");
+        wellFormed(bytes && bytes.length > 4, "a signature line cannot be read");
+        return { name, id: bytes.slice(0, 4), bytes: bytes.slice(4) };
+      });
     wellFormed(this.signatures.length <= 100, "it has too many signatures");
   }
 
@@ -62,8 +72,11 @@ export class Checkpoint {
       const prefix = cosigned
         ? `cosignature/v1\ntime ${new DataView(bytes.buffer).getBigUint64(0)}\n`
         : "";
-      insist(await verifies(key.raw, join(prefix, this.body), bytes.slice(cosigned ? 8 : 0)),
-        "BAD_SIGNATURE", `the checkpoint's signature by ${key.name} does not verify`);
+      insist(
+        await verifies(key.raw, join(prefix, this.body), bytes.slice(cosigned ? 8 : 0)),
+        "BAD_SIGNATURE",
+        `the checkpoint's signature by ${key.name} does not verify`,
+      );
     }
     return named.length > 0;
   }

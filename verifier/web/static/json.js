@@ -44,7 +44,8 @@ export function parseJson(source) {
       keys.add(string);
     } else {
       const number = Number(token);
-      const exact = () => /[.eE]/.test(token) || String(number) === token || BigInt(number) === BigInt(token);
+      const exact = () =>
+        /[.eE]/.test(token) || String(number) === token || BigInt(number) === BigInt(token);
       insist(Number.isFinite(number) && exact(), "BAD_NUMBER", `a double cannot hold ${token}`);
     }
   }
@@ -65,16 +66,27 @@ export const matching = (pattern) => (value) => typeof value === "string" && pat
 export const isDigest = matching(/^sha256:[0-9a-f]{64}$/);
 export const isUuid = matching(/^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/);
 /** @param {...Json} options @returns {Shape} */
-export const oneOf = (...options) => (value) => options.includes(value);
+export const oneOf =
+  (...options) =>
+  (value) =>
+    options.includes(value);
 /** @returns {Shape} */
-export const integer = (least = 0, most = 2 ** 53) => (value) =>
-  Number.isInteger(value) && value >= least && value <= most;
+export const integer =
+  (least = 0, most = 2 ** 53) =>
+  (value) =>
+    Number.isInteger(value) && value >= least && value <= most;
 /** Lengths are in characters. @returns {Shape} */
-export const text = (fewest = 0, most = Infinity) => (value) =>
-  typeof value === "string" && integer(fewest, most)([...value].length);
+export const text =
+  (fewest = 0, most = Infinity) =>
+  (value) =>
+    typeof value === "string" && integer(fewest, most)([...value].length);
 /** @param {Shape} item @returns {Shape} */
-export const array = (item, fewest = 0, most = Infinity) => (value) =>
-  Array.isArray(value) && integer(fewest, most)(value.length) && value.every((each) => item(each));
+export const array =
+  (item, fewest = 0, most = Infinity) =>
+  (value) =>
+    Array.isArray(value) &&
+    integer(fewest, most)(value.length) &&
+    value.every((each) => item(each));
 
 /**
  * An object with no members but these.

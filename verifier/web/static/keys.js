@@ -36,8 +36,9 @@ function fromDer(der) {
   const r = der.slice(4, 4 + der[3]);
   const numbers = [r, der.slice(6 + r.length)].map((n) => n.slice(n.findIndex(Boolean)));
   if (numbers.some((n) => n.length === 0 || n.length > 32)) return null;
-  const body = join(...numbers.map((n) =>
-    n[0] < 0x80 ? join([2, n.length], n) : join([2, n.length + 1, 0], n)));
+  const body = join(
+    ...numbers.map((n) => (n[0] < 0x80 ? join([2, n.length], n) : join([2, n.length + 1, 0], n))),
+  );
   if (!equal(der, join([0x30, body.length], body))) return null;
   return join(...numbers.flatMap((n) => [new Uint8Array(32 - n.length), n]));
 }

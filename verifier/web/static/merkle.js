@@ -12,7 +12,7 @@ export async function isIncluded(head, index, entry, proof) {
   const siblings = chunks(proof, 32);
   if (!siblings || index >= head.size) return false;
   const goesLeft = [];
-  for (let [at, size] = [index, head.size]; size > 1; ) {
+  for (let [at, size] = [index, head.size]; size > 1;) {
     let left = 1;
     while (left * 2 < size) left *= 2;
     goesLeft.unshift(at < left);

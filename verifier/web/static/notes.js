@@ -38,7 +38,10 @@ async function post(type, notes, fields, button, output) {
 
 /** @param {HTMLFormElement} form */
 function fieldsIn(form) {
-  const filled = [...new FormData(form)].map(([name, value]) => [name, String(value).trim().toWellFormed()]);
+  const filled = [...new FormData(form)].map(([name, value]) => [
+    name,
+    String(value).trim().toWellFormed(),
+  ]);
   const { value, unit, ...fields } = Object.fromEntries(filled.filter(([, text]) => text));
   return value ? { ...fields, measured: { value: Number(value), unit: unit ?? "" } } : fields;
 }
@@ -52,7 +55,8 @@ async function offerWithdrawals() {
     const button = element("button", "quiet", "Withdraw your note");
     const output = element("output", "");
     button.addEventListener("click", () =>
-      post("withdrawal", [note.dataset.statement ?? ""], {}, button, output));
+      post("withdrawal", [note.dataset.statement ?? ""], {}, button, output),
+    );
     note.append(element("p", "actions", button, output));
   }
 }

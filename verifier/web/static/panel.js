@@ -21,22 +21,37 @@ const countItems = (proof, test) => proof.bundle.entries.filter(test).length;
 const steps = {
   inclusion: {
     name: "Included in the log",
-    detail: (proof) => `${counted(proof.bundle.entries.length, "entry", "entries")} of ${proof.checkpoint.size} traced to the root`,
+    detail: (proof) =>
+      `${counted(proof.bundle.entries.length, "entry", "entries")} of ${proof.checkpoint.size} traced to the root`,
   },
   digests: {
     name: "Digests recomputed",
-    detail: (proof) => `SHA-256 of ${counted(countItems(proof, (item) => item.record), "record")}`,
+    detail: (proof) =>
+      `SHA-256 of ${counted(
+        countItems(proof, (item) => item.record),
+        "record",
+      )}`,
   },
   authority: {
     name: "Signed by authorised keys",
-    detail: (proof) => `${counted(countItems(proof, (item) => item.entry.kind === "Statement"), "statement")}, back to the first policy`,
+    detail: (proof) =>
+      `${counted(
+        countItems(proof, (item) => item.entry.kind === "Statement"),
+        "statement",
+      )}, back to the first policy`,
   },
   map: {
     name: "No retraction or rerun left out",
     detail: (proof) => counted(Object.keys(proof.bundle.lookups).length, "map proof"),
   },
-  checkpoint: { name: "Checkpoint signed", detail: (proof) => `Ed25519, by ${proof.checkpoint.origin}` },
-  page: { name: "This page agrees", detail: () => "Address, title, manifest, value, level, lifecycle" },
+  checkpoint: {
+    name: "Checkpoint signed",
+    detail: (proof) => `Ed25519, by ${proof.checkpoint.origin}`,
+  },
+  page: {
+    name: "This page agrees",
+    detail: () => "Address, title, manifest, value, level, lifecycle",
+  },
 };
 
 const marks = { passed: "✓", failed: "✕", unknown: "?", skipped: "–" };
@@ -61,7 +76,10 @@ function showOutcome(state, outcome, detail) {
 /** What the reader asked for: an id, or some or all of a digest. */
 function refInAddress() {
   const last = decodeURIComponent(location.pathname.split("/").at(-1) ?? "");
-  const ref = last.trim().toLowerCase().replace(/[.…]+$/, "");
+  const ref = last
+    .trim()
+    .toLowerCase()
+    .replace(/[.…]+$/, "");
   return isUuid(ref) || ref.startsWith("sha256:") ? ref : `sha256:${ref}`;
 }
 
@@ -76,13 +94,17 @@ async function fetchProof(ref) {
 async function requirePageAgrees(proof, verdict) {
   const ref = refInAddress();
   insist(verdict.present, "PAGE_MISMATCH", "the proof says that the ledger has no such record");
-  insist(isUuid(ref) ? proof.bundle.ref === ref : verdict.digest?.startsWith(ref), "PAGE_MISMATCH",
-    "the proof is of another record than this address names");
+  insist(
+    isUuid(ref) ? proof.bundle.ref === ref : verdict.digest?.startsWith(ref),
+    "PAGE_MISMATCH",
+    "the proof is of another record than this address names",
+  );
   // The ledger may have moved on since the page was made, which is no lie.
   const grown = proof.checkpoint.size > Number(document.body.dataset.size);
   const agree = (/** @type {string} */ what, /** @type {unknown} */ same, mayChange = false) => {
     if (same) return;
-    if (grown && mayChange) throw uncheckable("PAGE_STALE", `the ledger has grown, and ${what}; reload`);
+    if (grown && mayChange)
+      throw uncheckable("PAGE_STALE", `the ledger has grown, and ${what}; reload`);
     throw new Failure("PAGE_MISMATCH", what);
   };
   const { metadata, kind } = verdict;
@@ -91,12 +113,23 @@ async function requirePageAgrees(proof, verdict) {
   for (const [id, proven] of Object.entries({ ...verdict, title })) {
     const mayChange = ["title", "evidence", "lifecycle"].includes(id);
     if (mayChange || ["digest", "kind", "value"].includes(id))
-      agree(`the proof gives the ${id} as ${proven}, not ${textOf(id)}`, textOf(id) === proven, mayChange);
+      agree(
+        `the proof gives the ${id} as ${proven}, not ${textOf(id)}`,
+        textOf(id) === proven,
+        mayChange,
+      );
   }
   if (!metadata) return;
   const { metadata: shown = null, ...body } = parseJson(textOf("manifest") ?? "{}");
-  agree("the manifest shown does not hash to the digest", (await digestOf(body)) === verdict.digest);
-  agree("the metadata shown is not what was signed", canonical(shown) === canonical(metadata), true);
+  agree(
+    "the manifest shown does not hash to the digest",
+    (await digestOf(body)) === verdict.digest,
+  );
+  agree(
+    "the metadata shown is not what was signed",
+    canonical(shown) === canonical(metadata),
+    true,
+  );
 }
 
 /** @param {string} trustFile @param {string} whose */
@@ -111,10 +144,11 @@ async function verify(trustFile, whose) {
   };
   let begun = false;
   try {
-    if (!isSecureContext) throw uncheckable("UNSUPPORTED", "browsers check signatures only over https");
+    if (!isSecureContext)
+      throw uncheckable("UNSUPPORTED", "browsers check signatures only over https");
     const trust = await Trust.parse(trustFile);
     const ref = refInAddress();
-    const source = await fetchProof(isUuid(ref) ? ref : textOf("digest") ?? "");
+    const source = await fetchProof(isUuid(ref) ? ref : (textOf("digest") ?? ""));
     begun = true;
     const proof = await Proof.check(source, trust, passed);
     byId("key-used").replaceChildren(`Log key, from ${whose}: `, element("code", "", proof.signer));
@@ -123,16 +157,23 @@ async function verify(trustFile, whose) {
     await requirePageAgrees(proof, verdict);
     passed("page", proof);
     const { size } = proof.checkpoint;
-    const asOf = `As of size ${size}, ${proof.item(size - 1).entry.at.slice(0, 16).replace("T", " ")} UTC.`;
-    if ((verdict.lifecycle ?? "active") === "active") showOutcome("passed", "Proof checked in your browser", asOf);
+    const asOf = `As of size ${size}, ${proof
+      .item(size - 1)
+      .entry.at.slice(0, 16)
+      .replace("T", " ")} UTC.`;
+    if ((verdict.lifecycle ?? "active") === "active")
+      showOutcome("passed", "Proof checked in your browser", asOf);
     else showOutcome("ended", `Authentic, but ${verdict.lifecycle}`, asOf);
   } catch (error) {
     const state = error instanceof Failure && error.proven ? "failed" : "unknown";
     const code = error instanceof Failure ? `${error.code}: ` : "";
     if (begun) showStep(pending.shift() ?? "page", state, "");
     for (const step of pending) showStep(step, "skipped", "");
-    showOutcome(state, state === "failed" ? "Verification failed" : "Could not check",
-      `${code}${messageOf(error)}. Checked against ${whose}.`);
+    showOutcome(
+      state,
+      state === "failed" ? "Verification failed" : "Could not check",
+      `${code}${messageOf(error)}. Checked against ${whose}.`,
+    );
   }
 }
 
@@ -150,9 +191,11 @@ export function startPanel() {
   const box = /** @type {HTMLTextAreaElement} */ (form.elements.namedItem("trust"));
   let last = Promise.resolve();
   const check = (/** @type {string} */ own) => {
-    last = last.then(() => own
-      ? verify(own, "your trust file")
-      : verify(form.dataset.served ?? "", "this server's own trust file"));
+    last = last.then(() =>
+      own
+        ? verify(own, "your trust file")
+        : verify(form.dataset.served ?? "", "this server's own trust file"),
+    );
   };
   form.addEventListener("submit", (event) => {
     event.preventDefault();

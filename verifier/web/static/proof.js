@@ -5,7 +5,22 @@ import { Policies } from "./authority.js";
 import { fromBase64, join } from "./bytes.js";
 import { Checkpoint } from "./checkpoint.js";
 import { Failure, insist, upgradeNeeded } from "./failure.js";
-import { array, canonical, digestOf, integer, isBase64, isBoolean, isDigest, isObject, isUuid, matching, object, oneOf, parseJson, text } from "./json.js";
+import {
+  array,
+  canonical,
+  digestOf,
+  integer,
+  isBase64,
+  isBoolean,
+  isDigest,
+  isObject,
+  isUuid,
+  matching,
+  object,
+  oneOf,
+  parseJson,
+  text,
+} from "./json.js";
 import { isIncluded, mapHolds } from "./merkle.js";
 import { walkQuestion } from "./question.js";
 import { digestIn, manifestKinds, requireEntry, requireManifest } from "./records.js";
@@ -26,7 +41,9 @@ const isBundle = object({
   rank: isBoolean,
   checkpoint: text(),
   lookups: (lookups) => isObject(lookups) && Object.values(lookups).every(isLookup),
-  entries: array(object({ index: integer(), entry: isObject, proof: isBase64 }, { record: isObject })),
+  entries: array(
+    object({ index: integer(), entry: isObject, proof: isBase64 }, { record: isObject }),
+  ),
 });
 
 /** @param {unknown} holds @param {string} why @returns {asserts holds} */
@@ -86,13 +103,17 @@ export class Proof {
 
   async #checkInclusion() {
     for (const { index, entry, record, proof } of this.bundle.entries) {
-      valid(await isIncluded(this.checkpoint, index, canonical(entry), decoded(proof)),
-        `entry ${index} is not in the checkpoint's tree`);
+      valid(
+        await isIncluded(this.checkpoint, index, canonical(entry), decoded(proof)),
+        `entry ${index} is not in the checkpoint's tree`,
+      );
       requireEntry(entry);
       this.#items.set(index, { entry, record });
     }
-    valid(ascends(this.bundle.entries.map((/** @type {Json} */ { index }) => index)),
-      "its entries are out of order");
+    valid(
+      ascends(this.bundle.entries.map((/** @type {Json} */ { index }) => index)),
+      "its entries are out of order",
+    );
   }
 
   async #checkDigests() {
@@ -101,8 +122,10 @@ export class Proof {
       const { kind, digest } = item.entry;
       const manifest = manifestKinds.includes(kind);
       const due = kind === "Statement" || (manifest && !manifests.has(digest));
-      valid(due ? item.record && (await digestOf(item.record)) === digest : !item.record,
-        `the record with entry ${position} is not the one that the entry names`);
+      valid(
+        due ? item.record && (await digestOf(item.record)) === digest : !item.record,
+        `the record with entry ${position} is not the one that the entry names`,
+      );
       if (!manifest) continue;
       if (due) manifests.set(digest, item.record);
       item.record = manifests.get(digest);
@@ -128,18 +151,26 @@ export class Proof {
     const statement = this.statement(by);
     const subject = admitted(statement, digest);
     const relists = statement.type === "rerun" && listing && Object.keys(listing).length !== 1;
-    valid(integer(1, mostSubjects)(position - by) && !relists && subject && subject.kind === kind &&
-      subject.listing === (listing && (await digestOf(listing))),
-      `the statement at ${by} does not sign entry ${position} with this listing`);
+    valid(
+      integer(1, mostSubjects)(position - by) &&
+        !relists &&
+        subject &&
+        subject.kind === kind &&
+        subject.listing === (listing && (await digestOf(listing))),
+      `the statement at ${by} does not sign entry ${position} with this listing`,
+    );
   }
 
   async #checkLookups() {
     const { kind, root } = this.item(this.checkpoint.size - 1).entry;
     valid(kind === "Index", "the checkpoint's last entry is not an Index");
     for (const [key, { entries, path, neighbor }] of Object.entries(this.bundle.lookups)) {
-      valid((neighbor !== undefined) === (entries.length === 0) && ascends(entries) &&
-        (await mapHolds(root, key, entries, decoded(path), decoded(neighbor))),
-        `the Index does not give these entries for ${key}`);
+      valid(
+        (neighbor !== undefined) === (entries.length === 0) &&
+          ascends(entries) &&
+          (await mapHolds(root, key, entries, decoded(path), decoded(neighbor))),
+        `the Index does not give these entries for ${key}`,
+      );
     }
   }
 
@@ -165,19 +196,26 @@ export class Proof {
       return this.lookup(key);
     });
     // With nothing to spare, a bundle cannot be edited into the answer to a lesser question.
-    valid(keys.size === Object.keys(this.bundle.lookups).length && needed.size === this.#items.size,
-      "it holds more than its question needs");
+    valid(
+      keys.size === Object.keys(this.bundle.lookups).length && needed.size === this.#items.size,
+      "it holds more than its question needs",
+    );
     for (const [position, { statement }] of this.#items) {
       for (const key of statement ? keysOf(statement) : []) {
-        valid(!keys.has(key) || this.lookup(key).includes(position),
-          `the Index leaves entry ${position} out of ${key}`);
+        valid(
+          !keys.has(key) || this.lookup(key).includes(position),
+          `the Index leaves entry ${position} out of ${key}`,
+        );
       }
     }
   }
 
   /** @param {string} key @returns {number[]} */
   lookup(key) {
-    valid(Object.hasOwn(this.bundle.lookups, key), `it says nothing of ${key}, and silence is not absence`);
+    valid(
+      Object.hasOwn(this.bundle.lookups, key),
+      `it says nothing of ${key}, and silence is not absence`,
+    );
     return this.bundle.lookups[key].entries;
   }
 

@@ -12,7 +12,9 @@ function offerCopies() {
     button.addEventListener("click", () =>
       navigator.clipboard.writeText(block.textContent ?? "").then(
         () => (output.value = "Copied"),
-        () => (output.value = "The browser refused; select the text instead")));
+        () => (output.value = "The browser refused; select the text instead"),
+      ),
+    );
     block.after(element("p", "actions", button, output));
   }
 }

@@ -1,26 +1,49 @@
 // The forms of entries and manifests, and what the rules read from a run.
 
 import { insist, upgradeNeeded } from "./failure.js";
-import { array, integer, isDigest, isObject, isUuid, matching, object, oneOf, text } from "./json.js";
+import {
+  array,
+  integer,
+  isDigest,
+  isObject,
+  isUuid,
+  matching,
+  object,
+  oneOf,
+  text,
+} from "./json.js";
 
 /** @import { Json } from "./json.js" */
 /** @typedef {{metric: string, statistic: string, unit: string, value: number}} Measurement */
 
 export const manifestKinds = [
-  "OperationSpec", "WorkloadCase", "WorkloadSuite", "SoftwareProject", "ImplementationRevision",
-  "BenchmarkProtocol", "ExecutionEnvironment", "BenchmarkRun", "ModelRevision",
-  "ServingStackRevision", "ServingConfiguration", "ServingWorkload", "ServingRun",
+  "OperationSpec",
+  "WorkloadCase",
+  "WorkloadSuite",
+  "SoftwareProject",
+  "ImplementationRevision",
+  "BenchmarkProtocol",
+  "ExecutionEnvironment",
+  "BenchmarkRun",
+  "ModelRevision",
+  "ServingStackRevision",
+  "ServingConfiguration",
+  "ServingWorkload",
+  "ServingRun",
 ];
 
 const credit = text(0, 1000);
-const listing = object({ metadata: isObject }, {
-  ids: array(isUuid, 1, 64),
-  source: credit,
-  attribution: credit,
-  license: credit,
-  project: credit,
-  published: matching(/^\d{4}-\d\d-\d\d$/),
-});
+const listing = object(
+  { metadata: isObject },
+  {
+    ids: array(isUuid, 1, 64),
+    source: credit,
+    attribution: credit,
+    license: credit,
+    project: credit,
+    published: matching(/^\d{4}-\d\d-\d\d$/),
+  },
+);
 const stamp = { kind: text(), at: matching(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/) };
 const admission = { ...stamp, digest: isDigest, by: integer() };
 const entryShapes = new Map([
@@ -39,8 +62,11 @@ export function requireEntry(entry) {
 
 /** @param {Json} record */
 export function requireManifest(record) {
-  insist(object({ apiVersion: text(), kind: text(), spec: isObject })(record), "BAD_RECORD",
-    "a manifest is not {apiVersion, kind, spec}");
+  insist(
+    object({ apiVersion: text(), kind: text(), spec: isObject })(record),
+    "BAD_RECORD",
+    "a manifest is not {apiVersion, kind, spec}",
+  );
   if (record.apiVersion !== "kernelindex.dev/v1alpha1" || !oneOf(...manifestKinds)(record.kind))
     throw upgradeNeeded(`the manifest kind ${record.kind} of ${record.apiVersion}`);
 }
@@ -65,8 +91,11 @@ const roles = {
 
 /** Empty unless it is a run. @param {{kind: string, spec: Json}} record */
 export const referencesOf = ({ kind, spec }) =>
-  Object.entries(roles[kind] ?? {}).map(([role, kinds]) =>
-    ({ role, kinds, digest: digestIn(spec[`${role}Digest`]) }));
+  Object.entries(roles[kind] ?? {}).map(([role, kinds]) => ({
+    role,
+    kinds,
+    digest: digestIn(spec[`${role}Digest`]),
+  }));
 
 /** @param {{kind: string, spec: Json}} record @returns {string[]} */
 export const rawEvidenceOf = ({ kind, spec }) =>
@@ -82,8 +111,9 @@ export function primaryOf(spec) {
   }
   const statistic = spec.timing?.primaryStatistic;
   const { mean, median } = spec.timing?.latencyNs ?? {};
-  const value = (statistic === "mean" ? [mean, median] : [median, mean])
-    .find((each) => typeof each === "number");
+  const value = (statistic === "mean" ? [mean, median] : [median, mean]).find(
+    (each) => typeof each === "number",
+  );
   return value === undefined ? null : { metric: "latency", statistic, unit: "ns", value };
 }
 

@@ -2,7 +2,19 @@
 
 import { fromBase64, join, toBase64, toHex } from "./bytes.js";
 import { Failure, insist, upgradeNeeded } from "./failure.js";
-import { array, canonical, integer, isBase64, isDigest, isObject, matching, object, oneOf, parseJson, text } from "./json.js";
+import {
+  array,
+  canonical,
+  integer,
+  isBase64,
+  isDigest,
+  isObject,
+  matching,
+  object,
+  oneOf,
+  parseJson,
+  text,
+} from "./json.js";
 import { parsePublicKey, verifies } from "./keys.js";
 import { manifestKinds } from "./records.js";
 
@@ -27,7 +39,10 @@ const statementType = "https://in-toto.io/Statement/v1";
 
 const prose = text(1, 2000);
 const evidenceUrl = matching(/^https:\/\/[^/?# ]/i);
-const measured = object({ value: (value) => typeof value === "number" && value >= 0, unit: text(1, 50) });
+const measured = object({
+  value: (value) => typeof value === "number" && value >= 0,
+  unit: text(1, 50),
+});
 
 /** @type {Record<string, {subjects: number[], required?: Record<string, Shape>, optional?: Record<string, Shape>}>} */
 const types = {
@@ -48,7 +63,13 @@ const types = {
   report: {
     subjects: [1, 1],
     required: {
-      reason: oneOf("incorrect_result", "wrong_attribution", "license_issue", "comparability", "other"),
+      reason: oneOf(
+        "incorrect_result",
+        "wrong_attribution",
+        "license_issue",
+        "comparability",
+        "other",
+      ),
       note: prose,
     },
     optional: { evidenceUrl },
@@ -72,17 +93,28 @@ export const admitted = ({ subjects }, digest) =>
 
 /** @param {string} type */
 function shapeOf(type) {
-  const { subjects: [fewest, most], required, optional } = types[type];
+  const {
+    subjects: [fewest, most],
+    required,
+    optional,
+  } = types[type];
   const admission = { annotations: object({ kind: text(0, 100) }, { listing: isDigest }) };
   const subject = object(
-    { digest: object({ sha256: matching(/^[0-9a-f]{64}$/) }), ...(type === "publication" && admission) },
-    { name: text(0, 200), ...(type === "rerun" && admission) });
+    {
+      digest: object({ sha256: matching(/^[0-9a-f]{64}$/) }),
+      ...(type === "publication" && admission),
+    },
+    { name: text(0, 200), ...(type === "rerun" && admission) },
+  );
   const signers = array(text(0, 200), 1, type === "policy" ? 16 : 1);
   return object({
     _type: oneOf(statementType),
     predicateType: text(),
     subject: array(subject, fewest, most),
-    predicate: object({ ...required, origin: text(1, 255), nonce: text(1, 128), signers }, optional),
+    predicate: object(
+      { ...required, origin: text(1, 255), nonce: text(1, 128), signers },
+      optional,
+    ),
   });
 }
 
@@ -93,8 +125,11 @@ function readSubject({ digest, annotations }) {
   const manifest = manifestKinds.includes(subject.kind);
   if (!manifest && !["Artifact", "Statement", "Index"].includes(subject.kind))
     throw upgradeNeeded(`the kind ${subject.kind}`);
-  insist(manifest ? subject.listing : subject.kind === "Artifact" && !subject.listing,
-    "BAD_STATEMENT", "a statement admits manifests with a listing, and artifacts without");
+  insist(
+    manifest ? subject.listing : subject.kind === "Artifact" && !subject.listing,
+    "BAD_STATEMENT",
+    "a statement admits manifests with a listing, and artifacts without",
+  );
   return subject;
 }
 
@@ -112,7 +147,11 @@ function readPayload(payload) {
   const policy = type === "policy" ? json.predicate?.policy : null;
   if ([policy?.format, policy?.rules].some(integer(2))) throw upgradeNeeded("the policy's version");
   insist(type && shapeOf(type)(json), "BAD_STATEMENT", "a statement is malformed");
-  return { type, predicate: json.predicate, subjects: /** @type {Subject[]} */ (json.subject.map(readSubject)) };
+  return {
+    type,
+    predicate: json.predicate,
+    subjects: /** @type {Subject[]} */ (json.subject.map(readSubject)),
+  };
 }
 
 /** @param {Bytes} payload */
@@ -134,7 +173,11 @@ export async function openStatement(envelope, digest) {
   const payload = fromBase64(envelope.payload) ?? join();
   const { type, predicate, subjects } = readPayload(payload);
   const admissions = subjects.filter(({ kind }) => kind).map((subject) => subject.digest);
-  insist(new Set(admissions).size === admissions.length, "BAD_STATEMENT", "a record is admitted twice");
+  insist(
+    new Set(admissions).size === admissions.length,
+    "BAD_STATEMENT",
+    "a record is admitted twice",
+  );
 
   /** @type {PublicKey[]} */
   const named = await Promise.all(predicate.signers.map(parsePublicKey));
@@ -147,10 +190,21 @@ export async function openStatement(envelope, digest) {
   }
   insist(signers.length, "BAD_SIGNATURE", `a ${type} has no signature by a key that it names`);
   // Ascending, so that no key counts twice towards a threshold.
-  insist(signers.length === envelope.signatures.length &&
-    signers.every((key, i) => i === 0 || signers[i - 1].fingerprint < key.fingerprint),
-    "NOT_CANONICAL", "an envelope is not in its stored spelling");
-  return { type, digest, payload: envelope.payload, predicate, subjects, target: subjects[0].digest, signers };
+  insist(
+    signers.length === envelope.signatures.length &&
+      signers.every((key, i) => i === 0 || signers[i - 1].fingerprint < key.fingerprint),
+    "NOT_CANONICAL",
+    "an envelope is not in its stored spelling",
+  );
+  return {
+    type,
+    digest,
+    payload: envelope.payload,
+    predicate,
+    subjects,
+    target: subjects[0].digest,
+    signers,
+  };
 }
 
 /** The lookup keys under which the map must list it. @param {Statement} statement */
@@ -159,7 +213,8 @@ export function keysOf(statement) {
   const own = `record:${statement.digest}`;
   if (type === "policy") return [own, "policy"];
   if (type === "publication") return [own];
-  if (isNote(statement) || type === "withdrawal" || type === "moderation") return [own, `notes:${target}`];
+  if (isNote(statement) || type === "withdrawal" || type === "moderation")
+    return [own, `notes:${target}`];
   // A rerun is not under its environment, the third subject.
   const about = type === "rerun" ? subjects.filter((_, i) => i !== 2) : [subjects[0]];
   return [own, ...about.map(({ digest }) => `decisions:${digest}`)];
@@ -173,13 +228,17 @@ export const newNonce = () => toHex(crypto.getRandomValues(new Uint8Array(16)));
  * @param {{key: PublicKey, secret: CryptoKey}} signer An Ed25519 key.
  */
 export async function signStatement(type, digests, predicate, { key, secret }) {
-  const payload = join(canonical({
-    _type: statementType,
-    subject: digests.map((digest) => ({ digest: { sha256: digest.replace("sha256:", "") } })),
-    predicateType: urnOf(type),
-    predicate: { ...predicate, signers: [key.text] },
-  }));
-  const signature = new Uint8Array(await crypto.subtle.sign("Ed25519", secret, signedBytes(payload)));
+  const payload = join(
+    canonical({
+      _type: statementType,
+      subject: digests.map((digest) => ({ digest: { sha256: digest.replace("sha256:", "") } })),
+      predicateType: urnOf(type),
+      predicate: { ...predicate, signers: [key.text] },
+    }),
+  );
+  const signature = new Uint8Array(
+    await crypto.subtle.sign("Ed25519", secret, signedBytes(payload)),
+  );
   return {
     payload: toBase64(payload),
     payloadType,

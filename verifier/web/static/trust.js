@@ -44,8 +44,10 @@ export class Trust {
   async #read([keyword, ...rest]) {
     if (keyword.startsWith("#")) {
       if (rest[0] !== "kledger-genesis") return;
-      expect(rest.length === 2 && isDigest(rest[1]) && !this.genesis,
-        "expected one kledger-genesis line, with one whole digest");
+      expect(
+        rest.length === 2 && isDigest(rest[1]) && !this.genesis,
+        "expected one kledger-genesis line, with one whole digest",
+      );
       this.genesis = rest[1];
     } else if (keyword === "log" && [1, 2].includes(rest.length)) {
       this.logs.push(await this.#newKey(rest[0], this.logs));
@@ -55,8 +57,10 @@ export class Trust {
     } else if (keyword === "group" && rest.length >= 3 && this.groups.size < 256) {
       this.#readGroup(rest);
     } else {
-      expect(keyword === "quorum" && rest.length === 1 && !this.quorum,
-        "expected a whole log, witness or group line, or one quorum line");
+      expect(
+        keyword === "quorum" && rest.length === 1 && !this.quorum,
+        "expected a whole log, witness or group line, or one quorum line",
+      );
       if (rest[0] !== "none") this.#expectDefined(rest[0], true);
       this.quorum = rest[0];
     }
@@ -75,8 +79,10 @@ export class Trust {
     let needed = /^[1-9]\d*$/.test(threshold) ? Number(threshold) : 0;
     if (threshold === "all") needed = members.length;
     if (threshold === "any") needed = 1;
-    expect(needed >= 1 && needed <= members.length,
-      "a threshold is all, any, or from 1 to the number of members");
+    expect(
+      needed >= 1 && needed <= members.length,
+      "a threshold is all, any, or from 1 to the number of members",
+    );
     for (const member of members) this.#expectDefined(member, true);
     const all = [...this.groups.values()].flatMap((group) => group.members).concat(members);
     expect(new Set(all).size === all.length, "a name is a member twice");
@@ -85,8 +91,10 @@ export class Trust {
 
   /** @param {string} name @param {boolean} defined */
   #expectDefined(name, defined) {
-    expect(name !== "none" && (this.witnesses.has(name) || this.groups.has(name)) === defined,
-      `${name} is ${defined ? "not defined above" : "already defined"}`);
+    expect(
+      name !== "none" && (this.witnesses.has(name) || this.groups.has(name)) === defined,
+      `${name} is ${defined ? "not defined above" : "already defined"}`,
+    );
   }
 
   /** @param {string} name @param {Checkpoint} checkpoint @returns {Promise<boolean>} */
@@ -103,15 +111,21 @@ export class Trust {
   /** @param {Checkpoint} checkpoint */
   async #requireQuorum(checkpoint) {
     if (this.quorum === "none" || (await this.#witnessed(this.quorum, checkpoint))) return;
-    throw uncheckable("QUORUM_NOT_MET",
-      "the checkpoint lacks the cosignatures that the trust file asks for");
+    throw uncheckable(
+      "QUORUM_NOT_MET",
+      "the checkpoint lacks the cosignatures that the trust file asks for",
+    );
   }
 
   /** @param {Checkpoint} checkpoint */
   async #signers(checkpoint) {
     const signers = [];
     for (const key of this.logs) {
-      if (key.type === logKey && key.name === checkpoint.origin && (await checkpoint.isSignedBy(key)))
+      if (
+        key.type === logKey &&
+        key.name === checkpoint.origin &&
+        (await checkpoint.isSignedBy(key))
+      )
         signers.push(key);
     }
     return signers;
@@ -119,8 +133,11 @@ export class Trust {
 
   /** @param {NoteKey[]} signers */
   #requireSome(signers) {
-    insist(signers.length, "UNTRUSTED_CHECKPOINT",
-      "the checkpoint is not signed by a log key in the trust file");
+    insist(
+      signers.length,
+      "UNTRUSTED_CHECKPOINT",
+      "the checkpoint is not signed by a log key in the trust file",
+    );
   }
 
   /** For when the policies cannot be read. @param {Checkpoint} checkpoint */
@@ -137,7 +154,10 @@ export class Trust {
     const signers = await this.#signers(checkpoint);
     if (policies.enacted[0]?.digest !== this.genesis) {
       this.#requireSome(signers);
-      throw new Failure("WRONG_GENESIS", "the first policy is not the one that the trust file pins");
+      throw new Failure(
+        "WRONG_GENESIS",
+        "the first policy is not the one that the trust file pins",
+      );
     }
     const current = policies.latest.logKeys;
     const signer = signers.find((key) => current.some(({ text }) => text === key.text));
@@ -147,8 +167,11 @@ export class Trust {
     }
     for (const key of current) {
       if (!(await checkpoint.isSignedBy(key))) continue;
-      throw uncheckable("LOG_KEY_ROTATED", "the maintainers have moved to a log key that the trust " +
-        `file lacks. Confirm it with them, then add the line: log ${key.text}`);
+      throw uncheckable(
+        "LOG_KEY_ROTATED",
+        "the maintainers have moved to a log key that the trust " +
+          `file lacks. Confirm it with them, then add the line: log ${key.text}`,
+      );
     }
     this.#requireSome(signers);
     throw new Failure("LOG_KEY_RETIRED", "the checkpoint is signed by a retired log key");

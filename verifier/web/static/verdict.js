@@ -25,14 +25,17 @@ import { admitted } from "./statement.js";
 function find(proof, digest) {
   const entries = proof.lookup(`record:${digest}`);
   if (entries.length === 0) return null;
-  const standing = entries.map((position) => proof.item(position).entry)
+  const standing = entries
+    .map((position) => proof.item(position).entry)
     .filter(({ by }) => by === undefined || !proof.policies.voids(proof.statement(by), by));
   return { ...proof.recordAt(entries[0]), standing };
 }
 
 /** @param {Proof} proof @param {string} digest */
 const decisionsOn = (proof, digest) =>
-  proof.lookup(`decisions:${digest}`).map((position) => ({ position, ...proof.statement(position) }));
+  proof
+    .lookup(`decisions:${digest}`)
+    .map((position) => ({ position, ...proof.statement(position) }));
 
 /** @param {Proof} proof @param {string} digest */
 function lifecycleOf(proof, digest) {
@@ -57,7 +60,9 @@ function judgeRerun(proof, original, position) {
   // What the runner signed for is good for this rerun, whoever admitted it first.
   const usable = (/** @type {Json} */ digest, /** @type {string} */ kind) => {
     const record = find(proof, digestIn(digest));
-    return record?.kind === kind && (record.standing.length || admitted(statement, digest)) ? record : null;
+    return record?.kind === kind && (record.standing.length || admitted(statement, digest))
+      ? record
+      : null;
   };
   const [before, after] = [original.spec, result.spec];
 
@@ -69,7 +74,9 @@ function judgeRerun(proof, original, position) {
   for (const role of ["implementation", "workload", "protocol"])
     require(before[`${role}Digest`] === after[`${role}Digest`], `${role.toUpperCase()}_MISMATCH`);
 
-  const environments = [before, after].map((run) => usable(run.environmentDigest, "ExecutionEnvironment"));
+  const environments = [before, after].map((run) =>
+    usable(run.environmentDigest, "ExecutionEnvironment"),
+  );
   require(environments.every(Boolean), "ENVIRONMENT_UNRESOLVED");
   if (environments.every(Boolean)) {
     const [wanted, used] = environments.map((each) => each?.spec.hardware ?? {});
@@ -79,10 +86,15 @@ function judgeRerun(proof, original, position) {
   }
 
   const evidence = rawEvidenceOf(result);
-  require(evidence.length && evidence.every((digest) => usable(digest, "Artifact")), "EVIDENCE_MISSING");
-  require(!evidence.some((digest) => rawEvidenceOf(original).includes(digest) ||
-    decisionsOn(proof, digest).some((other) => other.type === "rerun" && other.position < position)),
-    "EVIDENCE_REUSED");
+  require(evidence.length &&
+    evidence.every((digest) => usable(digest, "Artifact")), "EVIDENCE_MISSING");
+  require(!evidence.some(
+    (digest) =>
+      rawEvidenceOf(original).includes(digest) ||
+      decisionsOn(proof, digest).some(
+        (other) => other.type === "rerun" && other.position < position,
+      ),
+  ), "EVIDENCE_REUSED");
 
   const [claimed, found] = [primaryOf(before), primaryOf(after)];
   if (!claimed || !found) {
@@ -102,7 +114,11 @@ function independent(a, b) {
   // ASCII only, as in the ledger's own rule.
   const fold = (/** @type {string} */ name) =>
     name.replace(/^[ \t\r\n]+|[ \t\r\n]+$/g, "").replace(/[A-Z]/g, (c) => c.toLowerCase());
-  return a.key !== b.key && fold(a.organization) !== fold(b.organization) && fold(a.host) !== fold(b.host);
+  return (
+    a.key !== b.key &&
+    fold(a.organization) !== fold(b.organization) &&
+    fold(a.host) !== fold(b.host)
+  );
 }
 
 /** @param {Proof} proof @param {Held} run */
@@ -113,7 +129,8 @@ function assessRun(proof, run) {
     const manifest = find(proof, digest);
     if (!manifest?.standing.length || !kinds.includes(manifest.kind)) unresolved.push(role);
     else if (role === "implementation")
-      hasSource = manifest.spec.projectRevision?.repository !== undefined || "source" in manifest.spec;
+      hasSource =
+        manifest.spec.projectRevision?.repository !== undefined || "source" in manifest.spec;
   }
   const reruns = decisionsOn(proof, run.digest)
     .filter(({ type, target }) => type === "rerun" && target === run.digest)
