@@ -1,13 +1,15 @@
 #include "ledger/base/hash.hpp"
 
-// OpenSSL 3's EVP digests allocate on each use, which doubles the cost of hashing a tree node.
-#define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/sha.h>
 #include <sodium.h>
 
 #include "ledger/base/errors.hpp"
 
 namespace kledger {
+
+// OpenSSL 3's EVP digests allocate on each use, which doubles the cost of hashing a tree node.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
 Hash sha256(std::initializer_list<std::string_view> parts) {
   SHA256_CTX context;
@@ -26,6 +28,8 @@ std::array<unsigned char, 20> sha1(std::initializer_list<std::string_view> parts
   SHA1_Final(hash.data(), &context);
   return hash;
 }
+
+#pragma GCC diagnostic pop
 
 void init_sodium() {
   static const bool ready = sodium_init() >= 0;

@@ -18,6 +18,7 @@ struct Candidate {
   Place place;
   std::string source_row{};  ///< Catalog rows that complete the listing.
   std::string project_row{};
+  std::string headline{};  ///< What a page shows from its primary measurement on, without spaces.
 };
 
 /// A key that an input declares for a run. It is checked once the workload is at hand.

@@ -8,6 +8,7 @@ namespace kledger {
 namespace {
 
 constexpr std::string_view manifest_heading = "Canonical manifest";
+constexpr std::string_view measurement_heading = "Primary measurement";
 constexpr auto nowhere = std::string_view::npos;
 
 // The offset just past the first line from `from` on that is `heading` alone.
@@ -65,7 +66,8 @@ void read_publication_date(std::string_view footer, Candidate& run) {
 
 bool is_run_page(std::string_view text) {
   return find_heading(text, manifest_heading) != nowhere ||
-         find_heading(text, "Primary measurement") != nowhere;
+         (find_heading(text, measurement_heading) != nowhere &&
+          find_heading(text, "Identity") != nowhere);
 }
 
 void read_run_pages(std::string_view text, const Place& place, Harvest& harvest) {
@@ -81,6 +83,9 @@ void read_run_pages(std::string_view text, const Place& place, Harvest& harvest)
     Candidate* run = DocumentReader(harvest).read_json(json, here.down(line_at(text, start)));
     if (run == nullptr) throw refused("NOT_A_MANIFEST", "the page has no manifest").at(here.str());
 
+    if (const std::size_t headline = find_heading(text, measurement_heading); headline < heading) {
+      for (const std::string_view word : words(text.substr(headline, 100))) run->headline += word;
+    }
     if (const std::size_t identity = find_heading(text, "Identity"); identity < heading) {
       const std::size_t end = std::min(find_heading(text, "Correctness", identity), heading);
       read_identity(text.substr(identity, end - identity), here.down(line_at(text, identity)), *run,

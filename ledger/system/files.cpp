@@ -22,8 +22,15 @@ Path folder_of(const Path& path) {
   return path.has_parent_path() ? path.parent_path() : Path(".");
 }
 
-std::string read_all(const Descriptor& file, const Path& path, std::size_t most,
-                     std::size_t expected) {
+struct stat status_of(const Descriptor& file, const Path& path) {
+  struct stat status{};
+  if (!file.is_open() || ::fstat(file.number(), &status) != 0) throw io_error("open", path, errno);
+  return status;
+}
+
+// A regular file is read into one allocation, so that a key leaves no copy behind.
+std::string read_all(const Descriptor& file, const Path& path, std::size_t most) {
+  const auto expected = static_cast<std::size_t>(status_of(file, path).st_size);
   std::string bytes;
   std::size_t step = std::min(expected, most) + 1;
   while (file.read_some(bytes, step, path) > 0) {
@@ -95,16 +102,14 @@ void Descriptor::write_all(std::string_view bytes, const Path& name) const {
 }
 
 std::string read_file(const Path& path, std::size_t most) {
-  return read_all(Descriptor::open(path, O_RDONLY), path, most, 64 * limits::kib);
+  return read_all(Descriptor::open(path, O_RDONLY), path, most);
 }
 
 std::optional<std::string> read_file_if_any(const Path& path, std::size_t most) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   if (!file.is_open() && (errno == ENOENT || errno == ENOTDIR)) return std::nullopt;
-  struct stat status{};
-  if (!file.is_open() || ::fstat(file.number(), &status) != 0) throw io_error("open", path, errno);
-  if (!S_ISREG(status.st_mode)) return std::nullopt;
-  return read_all(file, path, most, static_cast<std::size_t>(status.st_size));
+  if (!S_ISREG(status_of(file, path).st_mode)) return std::nullopt;
+  return read_all(file, path, most);
 }
 
 void replace_file(const Path& path, std::string_view bytes, unsigned mode) {

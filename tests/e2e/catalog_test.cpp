@@ -76,6 +76,7 @@ TEST_CASE("The pages give their digests, and their comparison keys once the cata
   CHECK(box({"import", "-"}, replace_all(page, "de29b70c24d3b3b3", "de29b70c24d3b3b4")).outcome() ==
         "1 DIGEST_MISMATCH");
   CHECK(box({"digest", "-"}, page.substr(0, 2000)).says("cut off"));
+  CHECK(box({"verify", "-"}, replace_all(page, "3.58msmean", "2.58msmean")).says("misquoted"));
   const Ran relabelled = box({"verify", "-"}, replace_all(page, "B200-ext-prod-2166", "other"));
   CHECK(relabelled.exit_code == 1);
   CHECK(relabelled.says("metadata.labels.worker"));

@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::size_t most_kept_bytes = 128 * limits::mib;
 
+}  // namespace
+
 // A map that only grows, so that references into it stay good while others add to it.
 template <class Key, class Value>
 class Memo {
@@ -31,8 +33,6 @@ class Memo {
   std::mutex mutex_;
   std::map<Key, Value> values_;
 };
-
-}  // namespace
 
 // Entries and records are canonical JSON already, so a bundle is put together as text.
 class Prover::Parts {

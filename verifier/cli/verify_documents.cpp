@@ -101,6 +101,14 @@ std::vector<std::string> differences_from(const Json& verdict, const Candidate& 
     if (candidate.listing.has(key) && verdict.has(key))
       compare(key, candidate.listing[key], verdict[key], differences);
   }
+  const Json& primary = verdict["primary"];
+  const std::string shown =
+      replace_all(primary["display"].text(), " ", "") + primary["statistic"].text();
+  if (!candidate.headline.empty() && verdict["kind"] == "BenchmarkRun" &&
+      !candidate.headline.starts_with(shown)) {
+    differences.push_back(fmt::format("the page's primary measurement is not {} ({})",
+                                      primary["display"].text(), primary["statistic"].text()));
+  }
   for (const Json& id : candidate.listing["ids"].items()) {
     const Json::Array& known = verdict["ids"].items();
     if (!known.empty() && std::ranges::count(known, id) == 0)
