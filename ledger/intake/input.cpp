@@ -1,5 +1,7 @@
 #include "ledger/intake/input.hpp"
 
+#include <algorithm>
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -48,6 +50,17 @@ std::string from_utf16(std::string_view bytes, ByteOrder order, const std::strin
   return text;
 }
 
+// For a file that is one Markdown code block. The lines stay, so that they count.
+void blank_enclosing_fence(std::string& text) {
+  const std::string_view whole = trim(text);
+  const std::size_t first_break = whole.find('\n');
+  if (!whole.starts_with("```") || first_break == std::string_view::npos ||
+      whole.find("\n```") != whole.size() - 4)
+    return;
+  const auto start = static_cast<std::size_t>(whole.data() - text.data());
+  text.erase(start + whole.size() - 3, 3).erase(start, first_break);
+}
+
 }  // namespace
 
 std::string input_label(const std::string& name) {
@@ -87,6 +100,8 @@ std::string decode_text(std::string bytes, const std::string& label) {
   }
   if (const auto order = utf16_order(bytes)) bytes = from_utf16(bytes, *order, label);
   if (bytes.starts_with("\ufeff")) bytes.erase(0, 3);
+  if (!contains(bytes, "\n")) std::ranges::replace(bytes, '\r', '\n');
+  blank_enclosing_fence(bytes);
   if (const auto bad = find_invalid_utf8(bytes)) {
     throw refused("BAD_ENCODING",
                   "the byte {} is not UTF-8; the file may be cut off, or in a legacy code page. "

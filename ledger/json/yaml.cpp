@@ -137,7 +137,8 @@ class DocumentReader {
   }
 
   Json copy(const Json& value) {
-    if ((copied_nodes_ += count_nodes(value)) > limits::yaml_nodes) {
+    copied_nodes_ += count_nodes(value);
+    if (copied_nodes_ > limits::yaml_nodes) {
       throw refused("TOO_LARGE", "aliases expand to more than {} values", limits::yaml_nodes);
     }
     return value;

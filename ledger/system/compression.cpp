@@ -71,7 +71,8 @@ class Unpacker {
   bool operator()(std::string& out) {
     const std::size_t had = out.size();
     const bool more = decoder_ ? decode(out) : pass(out);
-    if ((total_ += out.size() - had) > most_) {
+    total_ += out.size() - had;
+    if (total_ > most_) {
       throw refused("TOO_LARGE", "it is larger than {} MiB when unpacked", most_ / limits::mib);
     }
     return more;

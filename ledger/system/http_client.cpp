@@ -29,6 +29,7 @@ class Curl {
     }
   }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member.
 #define KLEDGER_CURL(name) decltype(curl_##name)* name = find<decltype(curl_##name)>("curl_" #name)
   KLEDGER_CURL(easy_init);
   KLEDGER_CURL(easy_cleanup);

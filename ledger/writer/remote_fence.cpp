@@ -78,8 +78,8 @@ class RemoteFence final : public Fence {
         run(git({"push", "--porcelain", "--no-verify", "--", remote_, to_hex(commit) + ':' + ref}));
     if (outcome.succeeded()) return;
     if (contains(outcome.output, "rejected]"))
-      throw uncheckable("FENCED", "{} refused to move {}: another writer may be ahead ({})",
-                        remote_, ref, trim(outcome.errors));
+      throw uncheckable("FENCED", "{} refused to move {}; another writer may be ahead", remote_,
+                        ref);
     throw uncheckable("GIT_ERROR", "cannot push to {}: {}", remote_, trim(outcome.errors));
   }
 

@@ -10,16 +10,14 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t largest_batch = 2048;
 constexpr Milliseconds chore_interval(500);
-constexpr int fence_attempts = 4;
 
 }  // namespace
 
 Sequencer::Sequencer(const Ledger& ledger, const WriterLock& lock, const Options& options)
-    : ledger_(ledger),
-      lock_(lock),
-      options_(options),
-      writer_(std::make_unique<Writer>(ledger, lock)),
-      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+    : ledger_(ledger), lock_(lock), options_(options) {
+  use_writer(writer_, ledger_, lock_);
+  thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
 
 void Sequencer::submit(Submission submission, bool enrolled, Callback done) {
   const std::scoped_lock lock(mutex_);
@@ -75,14 +73,8 @@ void Sequencer::commit(std::vector<Waiting> batch) {
   submissions.reserve(batch.size());
   for (Waiting& waiting : batch) submissions.push_back(std::move(waiting.submission));
   std::vector<Placement> placements;
-  std::optional<Error> trouble;
-  // Losing the fence to another writer is routine, and a repeated statement is only a retry.
-  for (int attempt = 0;
-       attempt == 0 || (attempt < fence_attempts && trouble && trouble->code() == "FENCED");
-       ++attempt) {
-    trouble = with_writer(
-        [&](Writer& writer) { placements = writer.append(submissions, Writer::OnRefusal::skip); });
-  }
+  const auto trouble = with_writer(
+      [&](Writer& writer) { placements = writer.append(submissions, Writer::OnRefusal::skip); });
   if (!trouble) {
     const std::scoped_lock lock(mutex_);
     ++status_.commits;
@@ -92,15 +84,17 @@ void Sequencer::commit(std::vector<Waiting> batch) {
 }
 
 void Sequencer::attend_to_chores() {
+  // A standby follows the primary by opening again.
+  bool overtaken = false;
+  if (with_writer([&](Writer& writer) { overtaken = writer.overtaken(); })) return;
+  if (overtaken) writer_.reset();
   with_writer([this](Writer& writer) {
     const Time latest = [this] {
       const Snapshot log(ledger_.index());
       return log.entry(log.size() - 1).at;
     }();
-    if (writer.overtaken()) {
-      writer_.reset();
-      writer_ = std::make_unique<Writer>(ledger_, lock_);
-    } else if (now() - latest >= options_.heartbeat) {
+
+    if (now() - latest >= options_.heartbeat) {
       writer.heartbeat();
     } else if (writer.missing_cosignatures() > 0) {
       writer.gather_late_cosignatures();
@@ -112,15 +106,14 @@ std::optional<Error> Sequencer::with_writer(const std::function<void(Writer&)>& 
   if (const std::scoped_lock lock(mutex_); halted_) return halted_;
   std::optional<Error> trouble;
   try {
-    if (!writer_) writer_ = std::make_unique<Writer>(ledger_, lock_);
-    work(*writer_);
+    use_writer(writer_, ledger_, lock_, work);
   } catch (const Error& error) {
     // Whatever the writer objects to in its own ledger, the submission is not to blame.
     trouble = Error(Failure::uncheckable, error.code(), error.what());
   } catch (const std::exception& error) {
     trouble = uncheckable("IO_ERROR", "{}", error.what());
   }
-  if (trouble) writer_.reset();
+
   const std::scoped_lock lock(mutex_);
   if (trouble && !status_.trouble) log_line("writing has stopped: {}", trouble->what());
   if (!trouble && status_.trouble) log_line("writing has resumed");

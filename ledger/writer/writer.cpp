@@ -1,5 +1,7 @@
 #include "ledger/writer/writer.hpp"
 
+#include <thread>
+
 #include "ledger/base/errors.hpp"
 #include "ledger/index/replay.hpp"
 #include "ledger/rules/admission.hpp"
@@ -17,6 +19,16 @@ Error behind(std::string_view who, std::uint64_t its_size, std::uint64_t size) {
                      "hold. Was a backup restored? "
                      "Fetch the rest from a mirror; to sign now would fork the log",
                      who, its_size, size);
+}
+
+// A policy must not lock the writer out.
+void require_can_sign(const LedgerFolder& folder, const Policy& policy) {
+  const Trust trust = Trust::parse(read_file(folder.trust()), folder.trust());
+  for (const SignerPtr& key : load_log_keys(folder, policy)) {
+    if (std::ranges::count(trust.logs(), key->public_key().raw(), &NoteKey::raw) > 0) return;
+  }
+  throw refused("LOG_KEY_NOT_HELD",
+                "add the policy's log key to the writer's own trust file first");
 }
 
 bool holds(const Snapshot& log, const TreeHead& head) {
@@ -125,7 +137,7 @@ std::vector<Placement> Writer::append(std::span<const Submission> submissions,
       }
       due = admit(log, submission);
       if (statement.type == StatementType::policy)
-        load_log_keys(folder_, Policy(statement.predicate["policy"]));
+        require_can_sign(folder_, Policy(statement.predicate["policy"]));
     } catch (const Error& error) {
       if (error.failure() != Failure::refused || on_refusal == OnRefusal::write_nothing) throw;
       placements.emplace_back(error);
@@ -184,6 +196,24 @@ void Writer::publish(const Checkpoint& checkpoint, Appender& log, const std::str
   head_commit_ = id;
   release_pack(keep);
   log.commit(checkpoint);
+}
+
+void use_writer(std::unique_ptr<Writer>& writer, const Ledger& ledger, const WriterLock& lock,
+                const std::function<void(Writer&)>& work) {
+  constexpr int attempts = 6;
+  for (int attempt = 1;; ++attempt) {
+    try {
+      if (!writer) writer = std::make_unique<Writer>(ledger, lock);
+      return work(*writer);
+    } catch (const Error& error) {
+      writer.reset();
+      if (error.code() != "FENCED" || attempt == attempts) throw;
+    } catch (...) {
+      writer.reset();
+      throw;
+    }
+    std::this_thread::sleep_for(Milliseconds(20 * attempt));
+  }
 }
 
 }  // namespace kledger

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <variant>
 
@@ -89,5 +90,11 @@ class Writer : Pinned {
   std::vector<SignerPtr> log_keys_;
   Digest log_keys_policy_;
 };
+
+/// Runs `work` on `writer`, which it opens if need be and closes after an error. Losing the fence
+/// to another writer is routine, so it then tries a few more times.
+void use_writer(
+    std::unique_ptr<Writer>& writer, const Ledger& ledger, const WriterLock& lock,
+    const std::function<void(Writer&)>& work = [](Writer&) {});
 
 }  // namespace kledger

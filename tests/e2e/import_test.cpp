@@ -33,6 +33,8 @@ TEST_CASE("An ordinary file gives the clean file's digest", "[e2e]") {
                                           replace_all(clean, "1000", "1e3"),
                                           replace_all(clean, "passed", "p\\u0061ssed"),
                                           "Here it is:\n\n```json\n" + clean + "```\nThanks.",
+                                          "```json\n" + clean + "```\n",
+                                          replace_all(clean, "\n", "\r"),
                                           gzip(clean),
                                           "[" + clean + "]",
                                           "# YAML\n---\n" + clean,

@@ -1,5 +1,7 @@
 // Submitters and maintainers, with the keys that they really have.
 
+#include "ledger/keyring/key_file.hpp"
+#include "ledger/log/checkpoint.hpp"
 #include "tests/support/sandbox.hpp"
 #include "tests/support/test.hpp"
 
@@ -117,6 +119,12 @@ TEST_CASE("A holder of the old trust file is told how to follow a new log key", 
   box.init();
   const Daemon daemon(box);
   box.ok({"prove", target().str(), "-o", "old-proof"});
+  box.ok({"keygen", "L/private/log-9.key"});
+  const NoteKey untrusted(origin, NoteKey::Type::log,
+                          parse_public_key(read_file("L/private/log-9.key.pub")));
+  CHECK(box({"policy", "apply",
+             file("locks-out", fmt::format(R"({{"logKeys": ["{}"]}})", untrusted.str()))})
+            .outcome() == "1 LOG_KEY_NOT_HELD");
   box.ok({"policy", "rotate-log-key"});
   const Ran told = box({"verify", target().str(), "--ledger", daemon.url(), "--trust", "trust"});
   CHECK(told.outcome() == "3 LOG_KEY_ROTATED");

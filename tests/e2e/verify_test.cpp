@@ -11,9 +11,9 @@ namespace {
 // A server that answers every question with `proof`, and knows no consistency proof.
 class Liar : Pinned {
  public:
-  explicit Liar(const std::string& proof) {
+  explicit Liar(const std::string& proof, unsigned status = 200) {
     router_.add({"GET", "/v1/records/{ref}/proof", "",
-                 [proof](const Request&) { return Response{200, json_type, proof}; }});
+                 [=](const Request&) { return Response{status, json_type, proof}; }});
     router_.add({"GET", "/v1/consistency", "",
                  [](const Request&) { return json_response(Json::object({{"proof", ""}})); }});
     thread_ = std::jthread([this] { server_.run(); });
@@ -181,6 +181,21 @@ TEST_CASE("A server that holds the log key is caught by the client or by the nex
     Forge other;
     other.publish(with_references({run(100), run(200), run(300), run(400), run(500)}));
     CHECK(ask(other.proof({Ref(a)})) == "1 FORK");
+  }
+  SECTION("a refusal in place of a proof") {
+    const Liar liar(
+        canonical(problem_of(refused(GENERATE("NOT_FOUND", "AMBIGUOUS_REF"), "says the server"))),
+        404);
+    CHECK(box({"verify", "-", "--ledger", liar.url(), "--trust", "trust"}, "See " + a.str())
+              .outcome() == "3");
+  }
+  SECTION("a saved proof from a fork") {
+    Forge other;
+    other.publish(with_references({run(100), run(200), run(300)}));
+    other.write("other", other.entries());
+    CHECK(box({"verify", file("proof", canonical(other.proof({Ref(a)}))), "--since",
+               file("seen", canonical(old_proof)), "--ledger", "other", "--trust", "trust"})
+              .outcome() == "1 FORK");
   }
   SECTION("a swapped listing") {
     Submission relisting = publication({listed(run(100))}, key("publisher"));

@@ -40,6 +40,9 @@ TEST_CASE("A worker finds work, and commits a bundle with its evidence", "[e2e]"
                                          {"environment", environment()}})));
   CHECK(shop(shop.rerun({"--result", "result", "--evidence", file("other", "other")})).outcome() ==
         "1 DIGEST_MISMATCH");
+  CHECK(shop(shop.rerun({"--result", "result", "--hardware", "Another"})).outcome() == "2 USAGE");
+  CHECK(shop(shop.rerun({"--result", file("own", canonical(shop.original)), "--evidence", "other"}))
+            .outcome() == "1 BAD_RESULT");
   const Words words = shop.rerun({"--result", "result", "--evidence", file("samples", "samples")});
   const Json answer = shop.ok(words);
   CHECK(answer["evidence"] == "verified");
@@ -100,6 +103,8 @@ TEST_CASE("A command's measurement is committed, and so is its failure", "[e2e]"
   const std::vector<std::pair<Words, std::string>> failures{
       {{"sh", "-c", "kill -SEGV $$"}, "runtime_error"},
       {{"sleep", "60"}, "timeout"},
+      {{"printf", R"({"value": 1}\nchat\n{"status": "incorrect_shape", "extra": 1})"},
+       "incorrect_shape"},
       {{"yes"}, "resource_exceeded"},
       {{"sh", "-c", "echo Compilation failed >&2; exit 1"}, "compile_error"},
       {{"echo", "$(touch by-a-shell)"}, "incomplete_evidence"},
@@ -110,6 +115,7 @@ TEST_CASE("A command's measurement is committed, and so is its failure", "[e2e]"
     CHECK(canonical(answer["reasons"]) == R"(["RESULT_NOT_PASSED"])");
   }
   CHECK(!is_present("by-a-shell"));
+  CHECK(shop(shop.rerun({"--", "echo", R"({"value": "1"})"})).says("Nothing is lost"));
   CHECK(shop(shop.rerun({"--", "./no-such-harness"})).outcome() == "3 CANNOT_START");
   CHECK(shop(shop.rerun({"--", KLEDGER_HARNESS})).says("Nothing is lost"));
   CHECK(with_command({KLEDGER_HARNESS})["evidence"] == "verified");

@@ -17,7 +17,7 @@ Words submit_note() {
 }
 
 Words faults(const std::string& mode, int at, int count = 1) {
-  return {"LD_PRELOAD=" KLEDGER_SHIM,
+  return {std::string("LD_PRELOAD=") + KLEDGER_SHIM,
           "FAULT_ROOT=" + fs::absolute("L").string(),
           "FAULT_COUNTER=" + file("counter", std::string(8, '\0')),
           "FAULT_MODE=" + mode,

@@ -71,6 +71,32 @@ TEST_CASE("Neighbouring citations keep their own values, and other digests are t
   CHECK(citations[4].line == 5);
 }
 
+TEST_CASE("Values and mentions are bound as a reader would bind them", "[unit]") {
+  const auto reading = [](const char* pattern) {
+    std::vector<std::string> parts;
+    for (const Citation& citation : found_in(replace_all(pattern, "OTHER", std::string(64, 'a')))) {
+      parts.push_back((citation.is_explicit ? "cited " : "bare ") +
+                      (citation.quote ? citation.quote->number : "-"));
+    }
+    return join(parts, ", ");
+  };
+  CHECK(reading("sha256:HEX & 1 ms (mean) \\\\ sha256:OTHER & 2 ms (mean)") == "bare 1, bare 2");
+  CHECK(
+      reading("KernelIndex sha256:HEX takes 1 ms (mean), while sha256:OTHER takes 2 ms (mean).") ==
+      "cited 1, cited 2");
+  CHECK(reading("KernelIndex runs:\n\n| run |\n|---|\n| sha256:HEX |\n\nAlso sha256:OTHER") ==
+        "cited -, bare -");
+  CHECK(reading("20 ± 1 µs (geo-\nmean) for image resize,\n\n7\n\n\fKernelIndex sha256:HEX") ==
+        "cited 20");
+  CHECK(
+      reading(
+          "@misc{k, note = {3\\,580 us (mean)},\n\n url = {https://kernelindex.com/runs/UUID}}") ==
+      "cited 3,580");
+  for (const char* damaged : {"sha256:HEADO0000000000", "sha256:HEAD\n0000000000"}) {
+    CHECK(code_of([&] { Ref::parse(found_in(damaged).at(0).digest); }) == "BAD_REF");
+  }
+}
+
 TEST_CASE("A value is right within half a unit of its last digit", "[unit]") {
   const Json spec = run(257'950)["spec"];
   const auto is_right = [&](const char* text) {

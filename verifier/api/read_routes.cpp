@@ -74,7 +74,7 @@ Response get_policy(const Snapshot& log, const Request& /*request*/) {
 }  // namespace
 
 void add_read_routes(Router& router, const Ledger& ledger) {
-  const auto on_snapshot = [&ledger](auto handler) {
+  const auto on_snapshot = [&ledger](const auto& handler) {
     return [&ledger, handler](const Request& request) -> Response {
       return handler(Snapshot(ledger.index()), request);
     };

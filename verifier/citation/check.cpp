@@ -63,6 +63,8 @@ Checked check(const Citation& citation, const Oracle& oracle) {
     return misquoted(fmt::format("the permalink is not that of a {}", verdict["kind"].text()),
                      verdict);
   }
+  if (refs.front().form() == Ref::Form::prefix)
+    checked.detail += fmt::format("; only {} digits cited", refs.front().text().size());
   if (!citation.quote || !verdict.has("evidence")) {
     checked.detail += verdict.has("evidence") ? "; no value quoted" : "";
   } else if (auto why = find_misquote(*citation.quote, verdict["manifest"]["spec"])) {
@@ -108,15 +110,17 @@ Checked check_verdict(Json verdict) {
 }
 
 Checked check_citation(const Citation& citation, const Oracle& oracle) {
-  const Checked ignored{Standing::ignored, "not a KernelIndex citation"};
+  Checked ignored{Standing::ignored, "not a KernelIndex citation"};
+  if (citation.is_image) return ignored;
   try {
     Checked checked = check(citation, oracle);
-    return citation.is_explicit || is_present(checked.verdict) ? checked : ignored;
+    if (citation.is_explicit || is_present(checked.verdict)) return checked;
+    return ignored;
   } catch (const Error& error) {
     const std::string& code = error.code();
     const bool unresolvable = code == "BAD_REF" || code == "AMBIGUOUS_REF" || code == "NOT_FOUND" ||
                               code == "PREFIX_UNRESOLVED" || code == "NO_PROOF";
-    if (unresolvable && !citation.is_explicit) return ignored;
+    if (unresolvable && !citation.is_explicit && !Digest::parse(citation.digest)) return ignored;
     if (code == "NOT_FOUND") return {Standing::not_in_ledger, error.what()};
     if (error.failure() == Failure::usage && !unresolvable) throw;
     return {Standing::could_not_check,

@@ -14,7 +14,7 @@ constexpr auto nowhere = std::string_view::npos;
 
 // How far apart the parts of one citation may be in running text.
 constexpr std::size_t names_apart = 64;
-constexpr std::size_t mention_ahead = 120;
+constexpr std::size_t sentence_length = 1000;
 constexpr std::size_t quote_ahead = 240;
 
 // One name of a record, and which member of a Citation it fills.
@@ -42,16 +42,25 @@ std::pair<std::string, std::size_t> read_hex(std::string_view text, std::size_t 
                                              std::size_t count) {
   at = std::min(text.find_first_not_of(" \n", at), text.size());
   std::pair<std::string, std::size_t> first;
+  bool ends_first = true;
   for (std::string digits;;) {
     const std::size_t begin = at;
     while (at < text.size() && is_hex(text[at])) digits += text[at++];
-    if (first.second == 0) first = {digits, at};
     const bool ends_word = at == text.size() || !is_alnum(text[at]);
+    if (first.second == 0) {
+      first = {digits, at};
+      ends_first = ends_word;
+    }
     if ((digits.size() == count && ends_word) || text.substr(at).starts_with("…"))
       return {digits, at};
     const std::size_t next = text.find_first_not_of("- \n", at);
-    if (at == begin || digits.size() >= count || next == at || next == nowhere || next - at > 4)
+    if (at == begin || digits.size() >= count || next == at || next == nowhere || next - at > 8) {
+      // What looks like more of a damaged digest must not pass for a prefix.
+      if (count == 64 && (!ends_first || digits.size() >= first.first.size() + 8) &&
+          first.first.size() < count)
+        first.first += '?';
       return first;
+    }
     at = next;
   }
 }
@@ -60,8 +69,8 @@ std::optional<Name> read_digest(std::string_view text, std::size_t at) {
   const std::size_t digits = match_broken(text, at, "sha256:");
   if (digits == nowhere) return std::nullopt;
   const auto [hex, end] = read_hex(text, digits, 64);
-  return hex.empty() ? std::nullopt
-                     : std::optional(Name{&Citation::digest, at, end, "sha256:" + hex});
+  return hex.size() < 2 ? std::nullopt
+                        : std::optional(Name{&Citation::digest, at, end, "sha256:" + hex});
 }
 
 // pdftotext drops a hyphen at the end of a line, so a UUID's are not counted on.
@@ -82,6 +91,10 @@ std::string_view before(std::string_view text, std::size_t at, std::size_t count
                         std::size_t not_before = 0) {
   const std::size_t begin = std::max(at - std::min(at, count), std::min(not_before, at));
   return text.substr(begin, at - begin);
+}
+
+bool ends_sentence(std::string_view text) {
+  return contains(text, ". ") || contains(text, ".\n");
 }
 
 bool mentions_kernelindex(std::string_view text) {
@@ -116,8 +129,11 @@ std::optional<Name> read_name(std::string_view text, std::size_t at) {
 
 class PassageReader {
  public:
-  explicit PassageReader(const Passage& passage)
-      : passage_(passage), text_(passage.text), quotes_(find_quotes(text_)) {}
+  PassageReader(const Passage& passage, bool introduced)
+      : passage_(passage),
+        introduced_(introduced),
+        text_(passage.text),
+        quotes_(find_quotes(text_)) {}
 
   void read_into(std::vector<Citation>& citations) {
     std::vector<Name> group;
@@ -133,11 +149,15 @@ class PassageReader {
   }
 
  private:
+  // Whether the nearest word that says what a digest is of says something other than KernelIndex.
   [[nodiscard]] bool is_foreign(const Name& name, std::size_t not_before) const {
-    const std::string_view lead = before(text_, name.begin, 40, not_before);
+    std::string_view lead = before(text_, name.begin, 40, not_before);
+    if (const std::size_t mention = lead.rfind("kernelindex"); mention != nowhere)
+      lead.remove_prefix(mention);
+    const auto words = {"image", "container", "docker", "checksum"};
     return name.slot == &Citation::digest &&
-           (lead.ends_with('@') || contains(lead, "image") || contains(lead, "container") ||
-            contains(lead, "docker"));
+           (lead.ends_with('@') ||
+            std::ranges::any_of(words, [&](const char* word) { return contains(lead, word); }));
   }
 
   [[nodiscard]] bool continues(const std::vector<Name>& group, const Name& next) const {
@@ -153,32 +173,38 @@ class PassageReader {
       return !quote.statistic.empty() && quote.begin >= last.end && quote.begin < next.begin;
     });
     const std::string_view between = text_.substr(last.end, next.begin - last.end);
-    const bool new_sentence =
-        next.slot != &Citation::permalink && (contains(between, ". ") || contains(between, ".\n"));
+    const bool new_sentence = next.slot != &Citation::permalink && ends_sentence(between);
     return !quote_between && !new_sentence && between.size() <= names_apart;
   }
 
-  // A value with its statistic belongs to the citation that follows it. A bare time does only if
-  // it stands right before, since prose is full of other people's times.
+  // A value with its statistic belongs to the citation that follows it, or else to the one before
+  // it in its sentence. A bare time counts only right before one: prose is full of other times.
   [[nodiscard]] std::optional<Quote> quote_for(std::span<const Name> group,
                                                std::size_t next_begin) const {
     const std::size_t begin = group.front().begin;
+    const std::size_t end = group.back().end;
     const Quote* chosen = nullptr;
     for (const Quote& quote : quotes_) {
       if (quote.begin < done_ || quote.begin >= next_begin) continue;
-      if (passage_.is_entry && !quote.statistic.empty()) {
-        chosen = &quote;
-      } else if (quote.end <= begin) {
-        if (leads_to_citation(text_.substr(quote.end, begin - quote.end), !quote.statistic.empty()))
-          chosen = &quote;
-      } else if (chosen == nullptr && next_begin == nowhere && !quote.statistic.empty() &&
-                 quote.begin >= group.back().end &&
-                 leads_to_citation(text_.substr(group.back().end, quote.begin - group.back().end),
-                                   true)) {
-        chosen = &quote;
-      }
+      const bool whole = !quote.statistic.empty();
+      const bool leads = quote.end <= begin &&
+                         leads_to_citation(text_.substr(quote.end, begin - quote.end), whole);
+      const bool trails =
+          chosen == nullptr && whole && quote.begin >= end && quote.begin - end <= quote_ahead &&
+          (next_begin == nowhere || !ends_sentence(text_.substr(end, quote.begin - end)));
+      if (leads || trails || (passage_.is_entry && whole)) chosen = &quote;
     }
     return chosen != nullptr ? std::optional(*chosen) : std::nullopt;
+  }
+
+  [[nodiscard]] bool is_tied_to_kernelindex(const Name& name) const {
+    if (introduced_) return true;
+    if (passage_.is_entry) return mentions_kernelindex(text_);
+    std::string_view sentence = before(text_, name.begin, sentence_length);
+    for (const char* stop : {". ", ".\n"}) {
+      if (const std::size_t at = sentence.rfind(stop); at != nowhere) sentence.remove_prefix(at);
+    }
+    return mentions_kernelindex(sentence);
   }
 
   static bool leads_to_citation(std::string_view between, bool has_statistic) {
@@ -203,17 +229,15 @@ class PassageReader {
     }
     const bool digest_alone = citation.id.empty() && citation.permalink.empty();
     const bool foreign = digest_alone && is_foreign(first, done_);
-    citation.is_explicit =
-        !digest_alone ||
-        (!foreign && mentions_kernelindex(passage_.is_entry
-                                              ? text_
-                                              : before(text_, first.begin, mention_ahead, done_)));
-    if (!foreign) citation.quote = quote_for(group, next_begin);
-    done_ = group.back().end;
+    citation.is_explicit = !digest_alone || (!foreign && is_tied_to_kernelindex(first));
+    citation.is_image = digest_alone && before(text_, first.begin, 1) == "@";
+    citation.quote = quote_for(group, next_begin);
+    done_ = std::max(group.back().end, citation.quote ? citation.quote->end : 0);
     return citation;
   }
 
   const Passage& passage_;
+  bool introduced_;  // as an item of a list or table of KernelIndex's records
   std::string_view text_;
   std::vector<Quote> quotes_;
   std::size_t done_ = 0;     // the end of the last citation
@@ -225,8 +249,15 @@ class PassageReader {
 
 std::vector<Citation> find_citations(std::string_view document) {
   std::vector<Citation> citations;
-  for (const Passage& passage : split_passages(document))
-    PassageReader(passage).read_into(citations);
+  bool introduced = false;
+  for (const Passage& passage : split_passages(document)) {
+    const std::string_view text = trim(passage.text);
+    introduced &= text.empty() || passage.is_item;
+    const std::size_t found_before = citations.size();
+    PassageReader(passage, introduced).read_into(citations);
+    introduced |= citations.size() == found_before &&
+                  (text.ends_with(':') || text.starts_with('|')) && mentions_kernelindex(text);
+  }
   return citations;
 }
 

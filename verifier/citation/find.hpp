@@ -19,6 +19,7 @@ struct Citation {
 
   /// False for a digest that nothing ties to KernelIndex. It counts only if the ledger has it.
   bool is_explicit = true;
+  bool is_image = false;  ///< `name@sha256:…`, which is not even looked up.
 
   [[nodiscard]] const std::string& name() const {
     if (!digest.empty()) return digest;

@@ -58,6 +58,7 @@ constexpr auto commands = std::to_array<Replacement>({
     {"us", "us"},
     {"ns", "ns"},
     {"textunderscore", "_"},
+    {"pm", "±"},
     {"ldots", "…"},
     {"dots", "…"},
 });
@@ -131,21 +132,36 @@ class Splitter {
     start_line();
   }
 
-  void start_passage(bool is_entry) { passages_.push_back({"", line_, is_entry}); }
+  void start_passage(bool is_entry, bool is_item = false) {
+    passages_.push_back({"", line_, is_entry, is_item});
+    braces_ = 0;
+  }
+
+  // pdftotext ends a page with empty lines, perhaps its number, and a form feed.
+  void skip_page_break() {
+    const std::size_t feed = rest_.substr(0, 16).find_first_not_of(" \r\n0123456789");
+    if (feed == std::string_view::npos || rest_[feed] != '\f') return;
+    const auto breaks = static_cast<std::size_t>(std::ranges::count(take(feed + 1), '\n'));
+    line_ += breaks;
+    passages_.back().text.append(breaks, '\n');
+  }
 
   void start_line() {
+    if (rest_.starts_with('\n') || rest_.starts_with('\r')) skip_page_break();
     while (consume(rest_, " ") || consume(rest_, "\t") || consume(rest_, "> ")) {
     }
     const std::string_view line = trim(rest_.substr(0, rest_.find('\n')));
     if (starts_entry(line)) {
       start_passage(true);
-    } else if (line.empty() || (starts_item(line) && !passages_.back().is_entry)) {
-      start_passage(false);
+    } else if ((line.empty() || starts_item(line)) && !(passages_.back().is_entry && braces_ > 0)) {
+      start_passage(false, !line.empty() && !line.starts_with('#'));
     }
   }
 
   bool take_typography() {
     if (is_alnum(rest_.front()) || rest_.front() == ' ') return false;
+    if (rest_.starts_with('{')) ++braces_;
+    if (rest_.starts_with('}') && !rest_.starts_with("}{")) --braces_;
     const auto* found = std::ranges::find_if(
         typography, [this](const Replacement& pair) { return consume(rest_, pair.first); });
     if (found != typography.end()) put(found->second);
@@ -158,9 +174,11 @@ class Splitter {
     if (!name.empty()) {
       consume(rest_, " ");
       put(replacement_for(commands, name));
+    } else if (!passages_.back().is_entry && consume(rest_, "\\")) {
+      start_passage(false, true);
     } else if (!rest_.empty() && contains(",;: \\", rest_.substr(0, 1))) {
-      take(1);
-      put(" ");
+      const bool groups_digits = take(1) == "," && all_digits(rest_.substr(0, 3));
+      put(groups_digits ? "," : " ");
     } else if (!consume(rest_, "-") && !consume(rest_, "!") && !rest_.starts_with('\n')) {
       put(take(1));
     }
@@ -181,7 +199,7 @@ class Splitter {
     if (name.empty() || !is_lower(name.front()) || !(has_attributes || bare)) return false;
     const auto breaks = static_cast<std::size_t>(std::ranges::count(take(end + 1), '\n'));
     for (const std::string_view block : {"p", "li", "tr", "div", "dd", "h1", "h2", "h3"}) {
-      if (name == block) start_passage(false);
+      if (name == block) start_passage(false, name == "li" || name == "tr");
     }
     if (name == "td" || name == "br") put(" ");
     if (const std::size_t link = inside.find("href="); link != std::string_view::npos) {
@@ -210,6 +228,7 @@ class Splitter {
 
   std::string_view rest_;
   std::size_t line_ = 1;
+  int braces_ = 0;
   std::vector<Passage> passages_{{}};
 };
 

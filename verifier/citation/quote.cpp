@@ -24,6 +24,7 @@ class Cursor {
 
   // Digits, with points and commas between them, and an exponent.
   std::string number() {
+    skip_space();
     const std::size_t begin = at_;
     while (is_digit(peek()) || ((peek() == '.' || peek() == ',') && is_digit(peek(1)))) ++at_;
     const std::size_t sign = peek(1) == '-' || peek(1) == '+' ? 1 : 0;
@@ -36,7 +37,10 @@ class Cursor {
   std::string word() {
     std::string found = eat("µ") ? "µ" : "";
     skip_space();
-    while (is_word_character(peek())) found += text_[at_++];
+    while (is_word_character(peek())) {
+      found += text_[at_++];
+      if (peek() == '-' && peek(1) == '\n') at_ += 2;
+    }
     return found;
   }
 
@@ -69,6 +73,7 @@ bool is_statistic(std::string_view word) {
 
 std::optional<Quote> read_quote(Cursor& cursor) {
   Quote quote{.begin = cursor.at(), .number = cursor.number()};
+  if (cursor.eat("±") || cursor.eat("+/-")) cursor.number();
   Cursor ahead = cursor;
   quote.unit = ahead.word();
   quote.end = ahead.at();

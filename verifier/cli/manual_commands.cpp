@@ -1,5 +1,7 @@
 // What kledger says about itself: its man page, shell completions and JSON Schemas.
 
+#include <ranges>
+
 #include "ledger/base/text.hpp"
 #include "ledger/manifest/schemas.hpp"
 #include "verifier/api/receipt.hpp"
@@ -57,9 +59,8 @@ std::map<std::string, std::vector<std::string>> next_words() {
 // Longer starts come first, since the first pattern to match wins.
 void print_cases() {
   const auto next = next_words();
-  for (auto start = next.rbegin(); start != next.rend(); ++start) {
-    say(R"(    "{}"*) choices="{}" ;;)", start->first.empty() ? "" : start->first + ' ',
-        join(start->second, " "));
+  for (const auto& [start, choices] : next | std::views::reverse) {
+    say(R"(    "{}"*) choices="{}" ;;)", start.empty() ? "" : start + ' ', join(choices, " "));
   }
   say("  esac");
 }

@@ -25,6 +25,14 @@ Freshness freshness_in(const Arguments& arguments) {
   return freshness;
 }
 
+// A saved proof needs a ledger only to show that it extends the checkpoint given to --since.
+Checker checker_of_saved(Session& session) {
+  const Freshness freshness = freshness_in(session.arguments);
+  const bool compares = freshness.since && session.arguments.has("--ledger");
+  return {session.trust(), freshness, compares ? &session.ledger() : nullptr,
+          Checker::Memory::none};
+}
+
 bool looks_like_proof(std::string_view text) {
   const auto has = [text](const char* key) { return contains(text, fmt::format("\"{}\"", key)); };
   return trim(text).starts_with('{') && (has("lookups") || (has("checkpoint") && has("entries")) ||
@@ -35,14 +43,15 @@ bool looks_like_manifests(std::string_view text) {
   if (is_run_page(text)) return true;
   const std::string_view start = trim(text);
   if (start.starts_with('{') || start.starts_with('[')) return contains(text, "\"apiVersion\"");
-  return contains(text, "apiVersion") &&
+  return (contains(text, "apiVersion: kernelindex") || contains(text, "apiVersion: \"") ||
+          contains(text, "apiVersion: '") || contains(text, "\"apiVersion\"")) &&
          std::ranges::all_of(find_citations(text), [](const Citation& citation) {
            return citation.id.empty() && citation.permalink.empty();
          });
 }
 
 int verify_saved(Session& session, std::string_view text, const std::string& label) {
-  Checker checker(session.trust(), freshness_in(session.arguments), nullptr);
+  Checker checker = checker_of_saved(session);
   const Extras wanted = extras_in(session.arguments);
   std::vector<Checked> results;
   Json verdicts;
@@ -61,6 +70,7 @@ int verify_saved(Session& session, std::string_view text, const std::string& lab
       say("{:<18}  {}  {}", name_of(result.standing),
           result.verdict["digest"].text_or(result.verdict["ref"].text()), result.detail);
     print_as_of(verdicts.item(0)["asOf"]);
+    say("To check a paper against these, pass this file to --proofs.");
   }
   return session.finish(verdicts, worst_exit_code(results));
 }
@@ -71,8 +81,7 @@ int verify_tlog_proof(Session& session, std::string_view text) {
   require_signed(checkpoint, session.trust());
   const Entry entry = proof.included_entry();
   // Its checkpoint has no time, and is at least as recent as its entry.
-  Checker(session.trust(), freshness_in(session.arguments), nullptr)
-      .require_fresh(checkpoint, entry.at);
+  checker_of_saved(session).require_fresh(checkpoint, entry.at);
   if (!session.wants_json()) {
     print_line(fmt::format(": the {} {} is entry {} of {}, as of size {}.", name_of(entry.kind),
                            entry.digest.str(), proof.index, checkpoint.origin(), checkpoint.size()),

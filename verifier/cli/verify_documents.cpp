@@ -164,6 +164,11 @@ int verify_manifests(Session& session, Checker& checker, std::string_view text,
     }
     table.add(candidate.place.line, digest.str(), std::move(checked));
   }
+  if (!harvest.candidates.front().headline.empty()) {
+    remark(
+        "Of the page's own text, the digest, key, source, project and primary measurement are "
+        "checked; `kledger show` has the rest.");
+  }
   const auto runs = std::ranges::count_if(harvest.candidates, [](const Candidate& candidate) {
     return is_run(candidate.record.kind());
   });

@@ -38,6 +38,11 @@ Assertions assertions_in(const Arguments& arguments) {
                       parse_utc_offset(arguments.text("--utc-offset"))};
   if (arguments.has("--utc-offset") && !asserted.utc_offset)
     throw bad_usage("--utc-offset takes UTC, or an offset such as +02:00");
+  std::error_code missing;
+  const auto written = std::filesystem::last_write_time(arguments.text("--result"), missing);
+  if (!missing)
+    asserted.measured_at =
+        std::chrono::floor<Milliseconds>(std::chrono::file_clock::to_sys(written));
   return asserted;
 }
 

@@ -15,13 +15,29 @@ bool answers(const Question& question, const Ref& ref, Extras extras) {
   return (completes || question.ref == ref) && question.extras == extras;
 }
 
+// A server's refusal proves nothing, so its code is not passed on for a verdict to rest on.
+Json ask(Connection& ledger, const std::string& path, const Parameters& query,
+         Ref::Form form = Ref::Form::digest) try {
+  return ledger.get_json(path, query);
+} catch (const Error& error) {
+  const std::string& code = error.code();
+  if (!ledger.asks_server() || code == "NETWORK_ERROR") throw;
+  if (form != Ref::Form::prefix || (code != "NOT_FOUND" && code != "AMBIGUOUS_REF")) {
+    throw uncheckable("SERVER_ERROR", "the server gave no proof: {}", error.what());
+  }
+  if (code == "AMBIGUOUS_REF") throw;
+  throw uncheckable("PREFIX_UNRESOLVED",
+                    "{}, says the server; only a whole digest or id can be proven absent",
+                    error.what());
+}
+
 }  // namespace
 
-Checker::Checker(Trust trust, Freshness freshness, Connection* ledger)
+Checker::Checker(Trust trust, Freshness freshness, Connection* ledger, Memory memory)
     : trust_(std::move(trust)), freshness_(std::move(freshness)), ledger_(ledger) {
   if (freshness_.since && trust_.log_signers(*freshness_.since).empty())
     throw bad_usage("the checkpoint given to --since is not signed by the trusted log");
-  if (ledger_ == nullptr || !ledger_->location().is_remote()) return;
+  if (memory == Memory::none || ledger_ == nullptr || !ledger_->location().is_remote()) return;
   // The first policy names the origin, and tells apart two ledgers that were given one name.
   memory_file_ = state_folder() / (trust_.genesis().hex() + ".checkpoint");
   try {
@@ -63,18 +79,7 @@ Proof Checker::fetch(const Ref& ref, Extras extras) {
   Parameters query;
   if (extras.notes) query["notes"] = "true";
   if (extras.rank) query["rank"] = "true";
-  Json bundle;
-  try {
-    bundle = ledger_->get_json("/v1/records/" + ref.str() + "/proof", query);
-  } catch (const Error& error) {
-    if (!ledger_->asks_server() || error.failure() == Failure::uncheckable ||
-        error.code() == "AMBIGUOUS_REF")
-      throw;
-    throw uncheckable(ref.form() == Ref::Form::prefix ? "PREFIX_UNRESOLVED" : "SERVER_ERROR",
-                      "the server gave no proof, and its word is not taken (only a whole digest or "
-                      "id can be proven absent): {}",
-                      error.what());
-  }
+  const Json bundle = ask(*ledger_, "/v1/records/" + ref.str() + "/proof", query, ref.form());
   Proof proof(bundle, trust_);
   if (!answers(proof.question(), ref, extras))
     throw refused("BAD_PROOF", "the proof is about {}, and {} was asked for",
@@ -120,9 +125,9 @@ void Checker::require_extends(const Checkpoint& earlier, const Checkpoint& check
   MerkleProof proof;
   if (checkpoint.size() > earlier.size()) {
     if (ledger_ == nullptr) return;
-    const Json answer = ledger_->get_json(
-        "/v1/consistency",
-        {{"from", std::to_string(earlier.size())}, {"to", std::to_string(checkpoint.size())}});
+    const Json answer =
+        ask(*ledger_, "/v1/consistency",
+            {{"from", std::to_string(earlier.size())}, {"to", std::to_string(checkpoint.size())}});
     proof = split_hashes(from_base64(answer["proof"].text()).value_or("")).value_or(proof);
   }
   if (!verify_consistency(earlier.head(), checkpoint.head(), proof)) {

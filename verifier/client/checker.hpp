@@ -19,8 +19,11 @@ struct Freshness {
 /// that it has seen, in the user's state folder, and demands that each later one extend it.
 class Checker : Pinned {
  public:
+  /// A saved proof is of the past, so what was seen before says nothing against it.
+  enum class Memory : bool { none, kept };
+
   /// With no `ledger` it opens no socket, and answers only from saved proofs.
-  Checker(Trust trust, Freshness freshness, Connection* ledger);
+  Checker(Trust trust, Freshness freshness, Connection* ledger, Memory memory = Memory::kept);
 
   [[nodiscard]] const Trust& trust() const { return trust_; }
 

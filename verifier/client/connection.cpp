@@ -78,7 +78,7 @@ Json Connection::get_json(const std::string& path, const Parameters& query) {
 }
 
 void Connection::begin_writing() {
-  if (server_ || writer_) return;
+  if (server_ || lock_) return;
   if (location_.is_remote()) {
     server_ = std::make_unique<HttpClient>(location_.name());
     return;
@@ -101,16 +101,18 @@ void Connection::begin_writing() {
       if (error.code() != "LEDGER_BUSY" || now() > deadline) throw;
     }
   }
-  writer_ = std::make_unique<Writer>(open_ledger(), *lock_);
+  use_writer(writer_, open_ledger(), *lock_);
   is_fresh_ = true;
 }
 
 std::vector<Json> Connection::send(std::span<const Submission> submissions) {
   begin_writing();
   std::vector<Json> receipts;
-  if (writer_) {
-    const std::vector<Placement> placements =
-        writer_->append(submissions, Writer::OnRefusal::write_nothing);
+  if (lock_) {
+    std::vector<Placement> placements;
+    use_writer(writer_, *ledger_, *lock_, [&](Writer& writer) {
+      placements = writer.append(submissions, Writer::OnRefusal::write_nothing);
+    });
     const Snapshot log(ledger_->index());
     for (const Submission& submission : submissions) {
       receipts.push_back(make_receipt(log, std::get<Placed>(placements[receipts.size()]).position,

@@ -41,7 +41,7 @@ class TileHashes final : public HashReader {
   std::uint64_t size_;
 };
 
-const LedgerFolder& prepared(const LedgerFolder& folder, const Path& trust_file) {
+LedgerFolder prepared(const LedgerFolder& folder, const Path& trust_file) {
   if (is_present(folder.secrets()))
     throw bad_usage("{} is a ledger that signs, and cannot also be a mirror", folder.root.string());
   const bool has_trust = is_present(folder.trust());

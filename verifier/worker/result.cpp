@@ -30,11 +30,20 @@ Listed listed_manifest(Kind kind, Json spec, Json metadata) {
   return {std::move(manifest.record), Listing(Json::object({{"metadata", manifest.metadata}}))};
 }
 
+void require_as_asserted(std::string_view flag, const std::string& asserted,
+                         const std::string& reported) {
+  if (asserted.empty() || asserted == reported) return;
+  throw bad_usage("{} says {}, but the result says {}", flag, excerpt(asserted), excerpt(reported));
+}
+
 class RerunBuilder {
  public:
   RerunBuilder(const Job& job, const Assertions& asserted, std::vector<std::string> evidence)
       : job_(job), asserted_(asserted) {
-    for (std::string& bytes : evidence) evidence_.push_back(make_artifact(std::move(bytes)));
+    for (std::string& bytes : evidence) {
+      if (bytes.empty()) throw refused("BAD_RESULT", "a file of evidence is empty");
+      evidence_.push_back(make_artifact(std::move(bytes)));
+    }
   }
 
   RerunDraft from_file(const std::string& bytes, const Place& place) {
@@ -43,7 +52,8 @@ class RerunBuilder {
     if (first["format"].text() == outcome_format) return from_outcome(first);
     if (is_trace(first)) return from_reading(read_trace(job_, text, place, asserted_), bytes);
     if (first.has("samplesNs") || first.has("value") || first.has("status")) {
-      return from_reading(read_samples(job_, first, format_time(now()), asserted_), bytes);
+      return from_reading(read_samples(job_, first, format_time(asserted_.measured_at), asserted_),
+                          bytes);
     }
     return from_bundle(read_manifests(text, place.file));
   }
@@ -64,7 +74,8 @@ class RerunBuilder {
         if (exited_well || !read.records.front().record.facts.passed()) return read;
       }
     } catch (const Error& error) {
-      if (error.failure() != Failure::refused) throw;
+      // A measurement that is only misspelled is not recorded for ever as a failure.
+      if (error.failure() != Failure::refused || (exited_well && contains(printed, "{"))) throw;
     }
     std::string status = exited_well ? "incomplete_evidence" : "runtime_error";
     if (!exited_well && contains(printed + outcome["stderr"].text(), "Compilation failed"))
@@ -80,11 +91,12 @@ class RerunBuilder {
     const Place place{"the command's output"};
     const Json first = first_value_in(printed);
     if (is_trace(first)) return from_reading(read_trace(job_, printed, place, asserted_), printed);
-    if (contains(printed, "apiVersion"))
-      return from_bundle(read_manifests(printed, place.file), log);
-    // A harness may chat before its last line.
-    const Json measured =
-        first.is_null() ? parse_json(split(trim(printed), '\n').back(), place) : first;
+    // A harness may chat first. Its last word counts.
+    const std::size_t last = printed.rfind("\n{") + 1;
+    const std::string_view answer = trim(std::string_view(printed).substr(last));
+    if (contains(answer, "apiVersion"))
+      return from_bundle(read_manifests(first.is_null() ? answer : printed, place.file), log);
+    const Json measured = parse_json(first_json_value(answer), place.down(line_at(printed, last)));
     return from_reading(read_samples(job_, measured, started_at, asserted_), log);
   }
 
@@ -119,8 +131,14 @@ class RerunBuilder {
     if (std::ranges::count_if(harvest.candidates, is_result) != 1)
       throw refused("BAD_RESULT", "a result must hold exactly one BenchmarkRun");
     const Candidate& run = *std::ranges::find_if(harvest.candidates, is_result);
+    if (run.record.digest == job_.original())
+      throw refused("BAD_RESULT", "this is the original run itself, not a rerun of it");
+    require_as_asserted("--protocol", asserted_.protocol, run.record.facts.protocol.str());
     std::optional<Listed> environment;
     if (const Candidate* bundled = harvest.find(run.record.facts.environment)) {
+      require_as_asserted("--hardware", asserted_.hardware, bundled->record.facts.product);
+      require_as_asserted("--architecture", asserted_.architecture,
+                          bundled->record.facts.architecture);
       environment = Listed{bundled->record,
                            Listing(Json::object({{"metadata", bundled->listing["metadata"]}}))};
     }
@@ -178,19 +196,16 @@ class RerunBuilder {
 Json environment_for(const Job& job, Json hardware, const Assertions& asserted, bool passed) {
   const Json& original = job.spec("environment")["hardware"];
   if (hardware.is_null()) hardware = Json::object();
-  for (const auto& [key, value] : {std::pair("product", asserted.hardware),
-                                   std::pair("architecture", asserted.architecture)}) {
-    if (!value.empty() && hardware[key].text_or(value) != value) {
-      throw bad_usage("the harness reports the {} {}, not {}", key, excerpt(hardware[key].text()),
-                      excerpt(value));
-    }
+  for (const auto& [key, flag, value] :
+       {std::tuple("product", "--hardware", asserted.hardware),
+        std::tuple("architecture", "--architecture", asserted.architecture)}) {
+    require_as_asserted(flag, value, hardware[key].text_or(value));
     hardware.set_if_given(key, value);
     // A rerun is for ever, so one is not recorded as a mismatch for want of a flag.
     if (passed && !hardware[key].is_text() && original[key].text_or("unknown") != "unknown") {
       throw bad_usage(
-          "the result does not name its hardware's {}; assert it with --{} (the original's is {})",
-          key, key == std::string_view("product") ? "hardware" : key,
-          excerpt(original[key].text()));
+          "the result does not name its hardware's {}; assert it with {} (the original's is {})",
+          key, flag, excerpt(original[key].text()));
     }
     hardware.set(key, hardware[key].text_or("unknown"));
   }

@@ -16,6 +16,7 @@ struct Assertions {
   std::string hardware;
   std::string architecture;
   std::optional<Milliseconds> utc_offset;  ///< Of a trace's timestamps.
+  Time measured_at = now();                ///< For a result that has no time of its own.
 };
 
 /// What a harness found, before it is made into manifests.

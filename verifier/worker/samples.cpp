@@ -13,7 +13,7 @@ const Schema& printed_schema() {
   static const Schema shape = s::object(
       {s::optional("status", s::text()), s::optional("samplesNs", s::array(s::number(0), 1)),
        s::optional("value", s::number()), s::optional("hardware", s::any_object()),
-       s::optional("software", s::any_object()), s::optional("log", s::text())});
+       s::optional("software", s::any_object())});
   return shape;
 }
 
@@ -58,7 +58,9 @@ void add_measurement(Json& run, const Job& job, const Json& printed) {
 
 Reading read_samples(const Job& job, const Json& printed, const std::string& observed_at,
                      const Assertions& asserted) {
-  printed_schema().require(printed, "BAD_RESULT", "the result");
+  for (const Violation& violation : printed_schema().check(printed)) {
+    if (!violation.unknown_field) throw refused("BAD_RESULT", "the result: {}", violation.str());
+  }
   const std::string status = printed["status"].text_or("passed");
   Reading reading{Json::object({{"status", status}, {"observedAt", observed_at}}),
                   environment_for(job, printed["hardware"], asserted, status == "passed")};

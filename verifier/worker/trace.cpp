@@ -22,7 +22,7 @@ struct Line {
 };
 
 std::string status_of(const Line& line) {
-  const std::string status = to_lower(line.evaluation()["status"].text());
+  std::string status = to_lower(line.evaluation()["status"].text());
   if (status == "reward_hack") return "suspected_reward_hack";
   for (const char* known : {"passed", "invalid_reference", "incorrect_shape", "incorrect_numerical",
                             "incorrect_dtype", "runtime_error", "compile_error", "timeout"}) {
