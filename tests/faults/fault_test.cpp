@@ -2,6 +2,8 @@
 
 #include <csignal>
 
+#include <fcntl.h>
+
 #include "ledger/store/consolidate.hpp"
 #include "ledger/store/pack.hpp"
 #include "tests/support/test.hpp"
@@ -75,7 +77,7 @@ void flip_bits(const Path& path, std::size_t from, std::size_t step) {
   std::string bytes = read_file(path);
   for (std::size_t at = from; at < bytes.size(); at += step) bytes[at] ^= 0x10;
   fs::permissions(path, fs::perms::owner_write, fs::perm_options::add);
-  file(path, bytes);
+  Descriptor::open(path, O_WRONLY).write_all(bytes, path);  // in place, as a disk would
 }
 
 }  // namespace
