@@ -23,9 +23,9 @@ constexpr auto hex_values = [] {
 
 }  // namespace
 
-std::string to_hex(std::string_view bytes) {
-  std::string hex(bytes.size() * 2, '\0');
-  char* out = hex.data();
+std::string to_hex(std::string_view bytes, std::string_view prefix) {
+  std::string hex(prefix.size() + bytes.size() * 2, '\0');
+  char* out = std::ranges::copy(prefix, hex.data()).out;
   for (const unsigned char byte : bytes) {
     *out++ = hex_digits[byte >> 4];
     *out++ = hex_digits[byte & 0xf];

@@ -32,7 +32,7 @@ std::array<unsigned char, size> as_array(std::string_view bytes) {
   return array;
 }
 
-std::string to_hex(std::string_view bytes);
+std::string to_hex(std::string_view bytes, std::string_view prefix = "");
 std::optional<std::string> from_hex(std::string_view lower_case_hex);
 
 /// RFC 4648 section 4, padded.

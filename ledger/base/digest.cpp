@@ -29,7 +29,7 @@ std::string Digest::hex() const {
 }
 
 std::string Digest::str() const {
-  return std::string(prefix) + hex();
+  return to_hex(as_bytes(bytes_), prefix);
 }
 
 }  // namespace kledger

@@ -1,47 +1,50 @@
 #pragma once
 
-#include <algorithm>
 #include <deque>
 #include <functional>
 #include <future>
-#include <thread>
+#include <memory>
 #include <utility>
+
+#include "ledger/base/workers.hpp"
 
 namespace kledger {
 
 /// Runs tasks on all cores, and hands their results to `consume` in order on the calling thread.
 /// Only a few results exist at a time. A task's exception surfaces in its turn.
-/// Declare it after whatever its tasks refer to: the destructor waits for them.
+/// Declare it after whatever its tasks refer to: the destructor waits for those that have begun.
 template <class Result>
 class Pipeline {
  public:
-  explicit Pipeline(std::function<void(Result)> consume, std::size_t width = default_width())
-      : consume_(std::move(consume)), width_(width) {}
+  explicit Pipeline(std::function<void(Result)> consume) : consume_(std::move(consume)) {}
 
   template <class Task>
   void add(Task task) {
-    if (running_.size() >= width_) consume_oldest();
-    running_.push_back(std::async(std::launch::async, std::move(task)));
+    if (pending_.size() >= results_per_core * Workers::cores()) consume_oldest();
+    auto packaged = std::make_shared<std::packaged_task<Result()>>(std::move(task));
+    pending_.push_back(packaged->get_future());
+    workers_.post([packaged] { (*packaged)(); });
   }
 
   void finish() {
-    while (!running_.empty()) consume_oldest();
-  }
-
-  static std::size_t default_width() {
-    return std::clamp<std::size_t>(std::thread::hardware_concurrency(), 2, 16) + 1;
+    while (!pending_.empty()) consume_oldest();
   }
 
  private:
+  static constexpr std::size_t results_per_core = 4;
+
   void consume_oldest() {
-    std::future<Result> oldest = std::move(running_.front());
-    running_.pop_front();
+    std::future<Result> oldest = std::move(pending_.front());
+    pending_.pop_front();
+    while (oldest.wait_for(std::chrono::seconds(0)) != std::future_status::ready &&
+           workers_.help()) {
+    }
     consume_(oldest.get());
   }
 
   std::function<void(Result)> consume_;
-  std::size_t width_;
-  std::deque<std::future<Result>> running_;
+  std::deque<std::future<Result>> pending_;
+  Workers workers_;
 };
 
 }  // namespace kledger

@@ -26,6 +26,7 @@ constexpr const char* boot_mark = "boot";
 constexpr const char* damaged_mark = "damaged";
 
 constexpr std::size_t checksum_bytes = sizeof(std::uint32_t);
+constexpr std::size_t large_commit_bytes = 16 * limits::mib;
 
 using Cursor = Owned<MDB_cursor, mdb_cursor_close>;
 
@@ -266,6 +267,7 @@ void Transaction::append(Table table, std::string_view key, std::string_view val
 
 void Transaction::write(Table table, std::string_view key, std::string_view value, unsigned flags) {
   const std::uint32_t checksum = crc32_of(value, crc32_of(key));
+  bytes_written_ += value.size();
   MDB_val stored_key = to_value(key);
   MDB_val row{checksum_bytes + value.size(), nullptr};
   database_.check(mdb_put(transaction_, handle(table), &stored_key, &row, flags | MDB_RESERVE));
@@ -279,6 +281,11 @@ void Transaction::clear() {
 
 void Transaction::commit() {
   database_.check(mdb_txn_commit(std::exchange(transaction_, nullptr)));
+  // The disk may start on a large commit now, so that the sync on closing has less to wait for.
+  int file = -1;
+  if (!database_.is_scratch() && bytes_written_ > large_commit_bytes &&
+      mdb_env_get_fd(database_.environment_, &file) == 0)
+    ::sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 void Transaction::commit_and_continue() {

@@ -107,6 +107,7 @@ class Transaction : Pinned {
 
   const Database& database_;
   MDB_txn* transaction_ = nullptr;
+  std::size_t bytes_written_ = 0;
 };
 
 }  // namespace kledger

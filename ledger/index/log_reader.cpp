@@ -65,7 +65,7 @@ void read_record(const FileTree& files, ReadEntry& read) {
     }
     read.record = entry.kind == Kind::artifact
                       ? make_artifact(std::move(*bytes))
-                      : read_manifest_record(std::move(*bytes), &read.violations);
+                      : read_manifest_record(entry.digest, std::move(*bytes), &read.violations);
     if (read.record->kind() != entry.kind)
       throw refused("KIND_MISMATCH", "its entry calls it a {}", name_of(entry.kind));
     if (entry.kind == Kind::artifact)

@@ -72,6 +72,7 @@ class Snapshot : public View, public HashReader, public PageReader {
   [[nodiscard]] Positions statements_signed_by(const std::string& fingerprint, Position from,
                                                std::size_t most) const;
 
+  [[nodiscard]] std::uint64_t record_count() const { return transaction_.count(Table::facts); }
   /// Visits distinct records in the order of their first entries.
   void scan_records(Position from, const RecordVisitor& visit) const;
 

@@ -5,6 +5,16 @@
 #include "ledger/json/parse.hpp"
 
 namespace kledger {
+namespace {
+
+// All the entries of a batch have one time, and formatting it costs as much as the rest.
+const std::string& spelling_of(Time at) {
+  thread_local std::pair<Time, std::string> last{at, format_time(at)};
+  if (last.first != at) last = {at, format_time(at)};
+  return last.second;
+}
+
+}  // namespace
 
 Entry Entry::parse(std::string_view bytes) {
   const Json json = parse_json(bytes);
@@ -24,14 +34,19 @@ Entry Entry::parse(std::string_view bytes) {
 
 // The members are written in canonical order, and none of their values needs an escape.
 std::string Entry::bytes() const {
-  const std::string time = format_time(at);
+  const std::string& time = spelling_of(at);
   if (kind == Kind::index) {
     return fmt::format(R"({{"at":"{}","kind":"Index","root":"{}"}})", time, Digest(map_root).str());
   }
-  return fmt::format(R"({{"at":"{}",{}"digest":"{}","kind":"{}"{}{}}})", time,
-                     is_admitted() ? fmt::format(R"("by":{},)", by) : "", digest.str(),
-                     name_of(kind), listing ? R"(,"listing":)" : "",
-                     listing ? std::string_view(listing->bytes()) : "");
+  std::string out;
+  out.reserve(200 + (listing ? listing->bytes().size() : 0));
+  out.append(R"({"at":")").append(time).append(R"(",)");
+  if (is_admitted()) out.append(R"("by":)").append(std::to_string(by)).append(",");
+  out.append(R"("digest":")").append(digest.str());
+  out.append(R"(","kind":")").append(name_of(kind)).append(R"(")");
+  if (listing) out.append(R"(,"listing":)").append(listing->bytes());
+  out += '}';
+  return out;
 }
 
 }  // namespace kledger

@@ -1,5 +1,6 @@
 #include "ledger/manifest/comparison.hpp"
 
+#include "ledger/base/hash.hpp"
 #include "ledger/base/text.hpp"
 #include "ledger/json/print.hpp"
 
@@ -18,16 +19,14 @@ std::string metric_set_key(const Json& measurements) {
 
 }  // namespace
 
+// The members are written in canonical order. Only the metric could need an escape.
 Digest comparison_key(const Facts& run, const Facts& workload) {
-  return digest_of(Json::object({
-      {"correctness", workload.correctness},
-      {"environment", run.environment},
-      {"metric", run.metric()},
-      {"operation", workload.operation},
-      {"protocol", run.protocol},
-      {"v", 1},
-      {"workload", run.workload},
-  }));
+  return Digest(sha256({R"({"correctness":")", workload.correctness.str(),  //
+                        R"(","environment":")", run.environment.str(),      //
+                        R"(","metric":)", canonical(run.metric()),          //
+                        R"(,"operation":")", workload.operation.str(),      //
+                        R"(","protocol":")", run.protocol.str(),            //
+                        R"(","v":1,"workload":")", run.workload.str(), R"("})"}));
 }
 
 Json serving_cohort(const Json& run, const Json& model, const Json& workload) {

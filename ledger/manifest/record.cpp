@@ -70,7 +70,8 @@ Manifest read_manifest(Json authored) {
   return manifest;
 }
 
-Record read_manifest_record(std::string bytes, std::vector<Violation>* violations) {
+Record read_manifest_record(const Digest& digest, std::string bytes,
+                            std::vector<Violation>* violations) {
   const Json body = parse_canonical_json(bytes);
   if (!is_identity_body(body)) throw refused("BAD_RECORD", "it is not {{apiVersion, kind, spec}}");
   if (const auto excess = excess_of(body, bytes)) throw refused("TOO_LARGE", "{}", *excess);
@@ -80,7 +81,6 @@ Record read_manifest_record(std::string bytes, std::vector<Violation>* violation
                                      excerpt(body["apiVersion"].text())));
   }
   if (violations != nullptr) *violations = manifest_schema(*kind).check(body);
-  const Digest digest = Digest::of(bytes);
   return {digest, std::move(bytes), facts_of(*kind, body["spec"])};
 }
 

@@ -31,8 +31,9 @@ struct Manifest {
 Manifest read_manifest(Json authored);
 
 /// Reads a manifest's record by the replay rules alone, which do not include the schema: what
-/// that would object to goes to `violations`, if given.
-Record read_manifest_record(std::string bytes, std::vector<Violation>* violations = nullptr);
+/// that would object to goes to `violations`, if given. `digest` must be that of `bytes`.
+Record read_manifest_record(const Digest& digest, std::string bytes,
+                            std::vector<Violation>* violations = nullptr);
 
 /// Refuses bytes that are too many, or that could also be a manifest or statement, since one
 /// digest must have one kind.

@@ -13,13 +13,13 @@ std::string LookupKey::str() const {
   const std::string_view rest = std::string_view(packed_).substr(1);
   switch (packed_.front()) {
     case 'r':
-      return "record:sha256:" + to_hex(rest);
+      return to_hex(rest, "record:sha256:");
     case 'd':
-      return "decisions:sha256:" + to_hex(rest);
+      return to_hex(rest, "decisions:sha256:");
     case 'n':
-      return "notes:sha256:" + to_hex(rest);
+      return to_hex(rest, "notes:sha256:");
     case 'w':
-      return "runs:sha256:" + to_hex(rest);
+      return to_hex(rest, "runs:sha256:");
     case 'i':
       return "id:" + std::string(rest);
     default:

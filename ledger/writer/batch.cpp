@@ -14,6 +14,7 @@ Batch::Batch(Appender& log, TreeEditor& tree)
     : log_(log),
       tree_(tree),
       old_size_(log.size()),
+      next_bundle_(old_size_ / tile_width),
       at_(std::max(now(), log.latest_time())),
       compressing_([this](PackedFiles files) { store(std::move(files)); }) {
   if (old_size_ == 0) add_file({std::string(attributes_path), attributes_content});
@@ -27,18 +28,27 @@ Position Batch::add(const Statement& statement, const std::vector<const Listed*>
     if (log_.add_record(*listed, position, at_))
       add_file({record_path(log_.size() - 1, record.digest, record.kind()), record.bytes});
   }
+  add_full_bundles();
   return position;
+}
+
+// They are the largest files, and so are compressed as soon as they are known.
+void Batch::add_full_bundles() {
+  for (; next_bundle_ < log_.size() / tile_width; ++next_bundle_)
+    add_tile(Tile{0, next_bundle_}.bundle());
 }
 
 TreeEntries Batch::seal() {
   log_.add_index(at_);
+  add_full_bundles();
   for (const Tile& tile : new_tiles(old_size_, log_.size())) {
     add_tile(tile);
-    if (tile.level == 0) add_tile(tile.bundle());
+    if (tile.level == 0 && tile.is_partial()) add_tile(tile.bundle());
   }
   PackedFiles rest = compress(waiting_);
   compressing_.finish();
   store(std::move(rest));
+  for (const std::string& folder : replaced_) tree_.remove_folder(folder);
   for (const auto& [path, blob] : stored_) tree_.put(path, blob);
   TreeEntries root = tree_.write(pack_);
   for (std::uint64_t n = old_size_ / tile_width; n < log_.size() / tile_width; ++n)
@@ -50,7 +60,7 @@ void Batch::add_tile(const Tile& tile) {
   add_file({.path = tile.path(),
             .owned = log_.tile_bytes(tile),
             .effort = tile.of_entries ? Effort::fast : Effort::store});
-  if (!tile.is_partial()) tree_.remove_folder(tile.path() + ".p");
+  if (!tile.is_partial()) replaced_.push_back(tile.path() + ".p");
 }
 
 void Batch::add_file(File file) {

@@ -35,15 +35,18 @@ class Batch : Pinned {
 
   void add_file(File file);
   void add_tile(const Tile& tile);
+  void add_full_bundles();
   void store(PackedFiles files);
   static PackedFiles compress(const std::vector<File>& files);
 
   Appender& log_;
   TreeEditor& tree_;
   std::uint64_t old_size_;
+  std::uint64_t next_bundle_;
   Time at_;
   Pack pack_;
   std::vector<std::pair<std::string, ObjectId>> stored_;
+  std::vector<std::string> replaced_;  // folders of partial tiles
   std::vector<File> waiting_;
   std::size_t waiting_bytes_ = 0;
   Pipeline<PackedFiles> compressing_;

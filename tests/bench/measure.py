@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import time
 from pathlib import Path
 from statistics import median
@@ -17,6 +18,12 @@ def timed(*command, **options):
     start = time.perf_counter()
     run(*command, timeout=None, **options)
     return time.perf_counter() - start
+
+
+def timed_closely(report, *command):
+    """As timed(), by hyperfine's median of ten: Python's own cost would swamp a few milliseconds."""
+    run("hyperfine", "-N", "--runs=10", "--export-json", report, shlex.join(map(str, command)))
+    return json.loads(report.read_text())["results"][0]["median"]
 
 
 def alternate(turns, *sides):

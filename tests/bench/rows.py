@@ -18,6 +18,7 @@ from measure import (
     rate,
     settle,
     timed,
+    timed_closely,
     verdict,
     wrk,
 )
@@ -171,9 +172,9 @@ def verifying(bench):
         *("--digest", digest.removeprefix("sha256:")),
     )
     mine, peer = alternate(
-        10 * bench.turns,
-        lambda: timed(KLEDGER, "verify", proof, "--trust", ledger.trust),
-        lambda: timed(*cosign),
+        bench.turns,
+        lambda: timed_closely(bench.new_path(), KLEDGER, "verify", proof, "--trust", ledger.trust),
+        lambda: timed_closely(bench.new_path(), *cosign),
     )
     yield compare("verify one proof offline", mine, "`cosign verify-blob-attestation`", peer, 0.2)
 

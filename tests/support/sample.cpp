@@ -52,7 +52,8 @@ Digest digest(const Json& manifest) {
 Listed listed(const Json& manifest, const std::string& id) {
   Json listing = Json::object({{"metadata", manifest["metadata"]}});
   if (!id.empty()) listing.set("ids", Json::Array(1, id));
-  return {read_manifest_record(canonical(with(manifest, "metadata", nullptr))), Listing(listing)};
+  const std::string body = canonical(with(manifest, "metadata", nullptr));
+  return {read_manifest_record(Digest::of(body), body), Listing(listing)};
 }
 
 Json operation() {

@@ -65,7 +65,14 @@ void check_for_strays(const FileTree& files, const Snapshot& log, Findings& find
     }
   };
   check(std::string(attributes_path));
-  files.list(check);
+  // The replay found every record in its place, so there is a stray only if there are too many.
+  std::uint64_t records = 0;
+  files.list(
+      [&](const std::string& path) { digest_in_path(path) ? void(++records) : check(path); });
+  if (findings.ok() && records == log.record_count()) return;
+  files.list([&](const std::string& path) {
+    if (digest_in_path(path)) check(path);
+  });
 }
 
 }  // namespace kledger

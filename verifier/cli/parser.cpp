@@ -35,7 +35,8 @@ CLI::Option* bind(CLI::App& app, const Option& option) {
   return bound;
 }
 
-CLI::App* add_command(CLI::App& program, const CommandSpec& command, Bound& bound) {
+CLI::App* add_command(CLI::App& program, const CommandSpec& command,
+                      const std::vector<std::string>& words, Bound& bound) {
   const auto path = split(command.name, ' ');
   CLI::App* parent = &program;
   if (path.size() == 2) {
@@ -50,6 +51,8 @@ CLI::App* add_command(CLI::App& program, const CommandSpec& command, Bound& boun
     parent->require_subcommand(1)->footer(fmt::format("Example:\n  {}", command.example));
   }
   CLI::App* app = parent->add_subcommand(std::string(path.back()), command.summary);
+  // Binding every command's options would take a tenth of the time of verifying a proof.
+  if (std::ranges::count(words, path.back()) == 0) return app;
   app->footer(fmt::format("Example:\n  {}", command.example));
   for (const Option& option : command.options) {
     CLI::Option* added = bind(*app, option);
@@ -92,7 +95,7 @@ Invocation parse_command_line(const Commands& commands, std::vector<std::string>
     before_command.emplace_back(option.name, bind(program, option));
   std::vector<std::pair<CLI::App*, Bound>> apps(commands.size());
   for (std::size_t i = 0; i < commands.size(); ++i)
-    apps[i].first = add_command(program, commands[i], apps[i].second);
+    apps[i].first = add_command(program, commands[i], words, apps[i].second);
 
   try {
     std::ranges::reverse(words);

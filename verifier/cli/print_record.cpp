@@ -9,6 +9,8 @@
 namespace kledger {
 namespace {
 
+constexpr std::size_t widest_label = 36;
+
 void heading(std::string_view title) {
   print_line("");
   print_line("", title, Tone::strong);
@@ -85,7 +87,11 @@ void print_record(const Json& record) {
   print_headline(record);
   for (const Section& section : sections_of(record)) {
     heading(section.title);
-    for (const auto& [label, value] : section.rows) print_field(label, value);
+    std::size_t width = 16;
+    for (const auto& [label, value] : section.rows)
+      width = std::max(width, count_characters(label));
+    for (const auto& [label, value] : section.rows)
+      print_field(label, value, std::min(width, widest_label));
     if (!section.remark.empty()) say("  {}", section.remark);
   }
   if (record.has("reruns")) print_replications(record);

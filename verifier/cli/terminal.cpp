@@ -38,8 +38,8 @@ void print_line(std::string_view line, std::string_view lead, Tone tone) {
   put(stdout, printable(line) + '\n');
 }
 
-void print_field(std::string_view label, std::string_view value) {
-  if (!value.empty()) say("  {:<15} {}", label, value);
+void print_field(std::string_view label, std::string_view value, std::size_t width) {
+  if (!value.empty()) say("  {:<{}} {}", label, width, value);
 }
 
 void print_lines(std::string_view text) {

@@ -23,7 +23,7 @@ void say(fmt::format_string<Args...> text, Args&&... args) {
 }
 
 /// A label and its value, in two columns. Prints nothing for an empty value.
-void print_field(std::string_view label, std::string_view value);
+void print_field(std::string_view label, std::string_view value, std::size_t width = 16);
 
 void print_lines(std::string_view text);
 void print_json(const Json& value);

@@ -68,7 +68,8 @@ void Proof::read_entries(const Json& entries) {
       read.statement = std::make_shared<Statement>(Statement::open_record(record));
     if (is_manifest(entry.kind)) {
       if (record_due)
-        manifests[entry.digest] = std::make_shared<Record>(read_manifest_record(std::move(record)));
+        manifests[entry.digest] =
+            std::make_shared<Record>(read_manifest_record(entry.digest, std::move(record)));
       read.record = manifests[entry.digest];
       if (read.record->kind() != entry.kind)
         throw bad_proof("entry {} mistakes its record's kind", position);

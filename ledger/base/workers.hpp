@@ -1,0 +1,36 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "ledger/base/owned.hpp"
+
+namespace kledger {
+
+/// A thread for each core but the owner's. They start as tasks arrive, with the owner's priority.
+/// The destructor drops the tasks that have not begun, and waits for the rest.
+class Workers : Pinned {
+ public:
+  using Task = std::function<void()>;
+
+  static std::size_t cores();
+
+  /// `task` must not throw.
+  void post(Task task);
+  /// Runs the next task on the calling thread. False if none is waiting.
+  bool help();
+
+ private:
+  bool run_next(std::unique_lock<std::mutex>& lock);
+
+  std::mutex mutex_;
+  std::condition_variable_any posted_;
+  std::deque<Task> waiting_;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace kledger
