@@ -118,7 +118,7 @@ std::size_t consolidate(const Path& repository, std::size_t tolerated) {
 
   Command command =
       git_command(repository, {"-c", "core.fsync=all", "pack-objects", "--quiet",
-                               "--delta-base-offset", "--window=3", "--depth=50", "--threads=1",
+                               "--delta-base-offset", "--window=1", "--depth=50", "--threads=1",
                                "--compression=1", pack_folder(repository) / "pack"});
   command.input = ObjectList(repository, packs).lines();
   const std::string merged = "pack-" + std::string(trim(run_git(command)));
