@@ -47,51 +47,84 @@ struct Slot {
   Hash value{};  // a leaf's list hash, or a page's root
 };
 
-struct Page {
-  std::array<Slot, page_width> slots;
+// A run of a page's slots: by default, all.
+struct Digits {
+  unsigned first = 0;
+  unsigned count = page_width;
 
+  [[nodiscard]] Digits lower() const { return {first, count / 2}; }
+  [[nodiscard]] Digits upper() const { return {first + count / 2, count / 2}; }
+};
+
+class Page {
+ public:
   static Page load(const std::string& name, const PageReader& reader) {
     Page page;
     const auto stored = reader.page(name);
     if (!stored && name.empty()) return page;
     ByteReader bytes(stored.value_or(""));
-    for (Slot& slot : page.slots) {
+    for (Slot& slot : page.slots_) {
       slot.holds = static_cast<Slot::Holds>(bytes.number(1));
       if (slot.holds == Slot::Holds::leaf) slot.key = as_array<32>(bytes.take(32));
       if (slot.holds != Slot::Holds::nothing) slot.value = as_array<32>(bytes.take(32));
+    }
+    for (auto& quarter : page.quarters_) {
+      if (bytes.number(1) != 0) quarter = as_array<32>(bytes.take(32));
     }
     return page;
   }
 
   [[nodiscard]] std::string bytes() const {
     std::string out;
-    out.reserve(page_width * step_bytes);
-    for (const Slot& slot : slots) {
+    out.reserve(2 * page_width * step_bytes);
+    for (const Slot& slot : slots_) {
       out += static_cast<char>(slot.holds);
       if (slot.holds == Slot::Holds::leaf) out += as_bytes(slot.key);
       if (slot.holds != Slot::Holds::nothing) out += as_bytes(slot.value);
     }
+    for (const auto& quarter : quarters_) {
+      out += static_cast<char>(quarter.has_value());
+      if (quarter) out += as_bytes(*quarter);
+    }
     return out;
   }
-};
 
-// The hash of what `slots` hold, whose halves are told apart by `bit`.
-std::optional<Hash> hash_of(std::span<const Slot> slots, unsigned bit) {
-  if (slots.size() == 1) {
-    const Slot& slot = slots.front();
-    if (slot.holds == Slot::Holds::nothing) return std::nullopt;
-    return slot.holds == Slot::Holds::leaf ? map_leaf_hash(slot.key, slot.value) : slot.value;
+  [[nodiscard]] const Slot& slot(unsigned digit) const { return slots_[digit]; }
+
+  Slot& change(unsigned digit) {
+    quarters_[digit / quarter_width].reset();
+    return slots_[digit];
   }
-  const auto left = hash_of(slots.first(slots.size() / 2), bit + 1);
-  const auto right = hash_of(slots.last(slots.size() / 2), bit + 1);
-  if (left && right) return map_node_hash(bit, *left, *right);
-  return left ? left : right;
-}
 
-bool is_empty(std::span<const Slot> slots) {
-  return std::ranges::all_of(slots,
-                             [](const Slot& slot) { return slot.holds == Slot::Holds::nothing; });
-}
+  [[nodiscard]] bool is_empty(Digits digits) const {
+    return std::ranges::all_of(std::span(slots_).subspan(digits.first, digits.count),
+                               [](const Slot& slot) { return slot.holds == Slot::Holds::nothing; });
+  }
+
+  // The hash of what lies under `digits`, whose halves are told apart by `bit`.
+  std::optional<Hash> hash_of(Digits digits, unsigned bit) {
+    if (digits.count == 1) {
+      const Slot& slot = slots_[digits.first];
+      if (slot.holds == Slot::Holds::nothing) return std::nullopt;
+      return slot.holds == Slot::Holds::leaf ? map_leaf_hash(slot.key, slot.value) : slot.value;
+    }
+    std::optional<Hash>& quarter = quarters_[digits.first / quarter_width];
+    if (digits.count == quarter_width && quarter) return quarter;
+    const auto left = hash_of(digits.lower(), bit + 1);
+    const auto right = hash_of(digits.upper(), bit + 1);
+    if (!left || !right) return left ? left : right;
+    const Hash node = map_node_hash(bit, *left, *right);
+    if (digits.count == quarter_width) quarter = node;
+    return node;
+  }
+
+ private:
+  static constexpr unsigned quarter_width = page_width / 4;
+
+  std::array<Slot, page_width> slots_;
+  // Kept so that a change to one slot, or a proof through it, hashes a quarter of the page.
+  std::array<std::optional<Hash>, 4> quarters_;
+};
 
 unsigned first_bit_of(const std::string& name) {
   return static_cast<unsigned>(name.size()) * page_height;
@@ -108,11 +141,12 @@ struct Extender {
       const auto end = std::ranges::find_if(additions, [&](const MapAddition& addition) {
         return digit_of(addition.key, name.size()) != digit;
       });
-      extend(page.slots[digit], child_name(name, digit), {additions.begin(), end});
+      extend(page.change(digit), child_name(name, digit), {additions.begin(), end});
       additions = {end, additions.end()};
     }
-    if (!is_empty(page.slots)) writer.put_page(name, page.bytes());
-    return hash_of(page.slots, first_bit_of(name)).value_or(Hash());
+    const auto root = page.hash_of({}, first_bit_of(name));
+    if (root) writer.put_page(name, page.bytes());
+    return root.value_or(Hash());
   }
 
   void extend(Slot& slot, const std::string& name, std::span<const MapAddition> additions) {
@@ -128,7 +162,7 @@ struct Extender {
       return;
     }
     Page below;
-    if (slot.holds == Slot::Holds::leaf) below.slots[digit_of(slot.key, name.size())] = slot;
+    if (slot.holds == Slot::Holds::leaf) below.change(digit_of(slot.key, name.size())) = slot;
     slot = {Slot::Holds::page, {}, extend(below, name, additions)};
   }
 };
@@ -143,23 +177,23 @@ Hash extend_map(std::vector<MapAddition> additions, const PageReader& reader, Pa
 MapProof prove_lookup(const Hash& key, const PageReader& reader) {
   MapProof proof;
   for (std::string name;;) {
-    const Page page = Page::load(name, reader);
-    std::span<const Slot> slots = page.slots;
-    for (unsigned bit = first_bit_of(name); slots.size() > 1; ++bit) {
-      auto taken = slots.first(slots.size() / 2);
-      auto other = slots.last(slots.size() / 2);
+    Page page = Page::load(name, reader);
+    Digits digits;
+    for (unsigned bit = first_bit_of(name); digits.count > 1; ++bit) {
+      Digits taken = digits.lower();
+      Digits other = digits.upper();
       if (bit_of(key, bit)) std::swap(taken, other);
-      if (is_empty(taken)) std::swap(taken, other);
-      if (const auto sibling = hash_of(other, bit + 1))
+      if (page.is_empty(taken)) std::swap(taken, other);
+      if (const auto sibling = page.hash_of(other, bit + 1))
         proof.path.append(big_endian(bit, 1)).append(as_bytes(*sibling));
-      slots = taken;
+      digits = taken;
     }
-    const Slot& slot = slots.front();
+    const Slot& slot = page.slot(digits.first);
     if (slot.holds != Slot::Holds::page) {
       if (slot.key != key) proof.neighbour.append(as_bytes(slot.key)).append(as_bytes(slot.value));
       return proof;
     }
-    name = child_name(name, static_cast<unsigned>(&slot - page.slots.data()));
+    name = child_name(name, digits.first);
   }
 }
 

@@ -13,6 +13,10 @@
 namespace kledger {
 namespace {
 
+// Copying a pack of some 18,000 objects is slow, and worth it only once there are many such.
+constexpr std::uintmax_t large_index_bytes = 512 * limits::kib;
+constexpr std::ptrdiff_t large_packs_tolerated = 64;
+
 Path with_extension(Path path, const char* extension) {
   return path.replace_extension(extension);
 }
@@ -30,8 +34,12 @@ std::vector<std::pair<std::uintmax_t, Path>> list_packs(const Path& repository) 
   return packs;
 }
 
-std::vector<Path> choose_packs(const Path& repository) {
+std::vector<Path> choose_packs(const Path& repository, std::size_t tolerated) {
   auto packs = list_packs(repository);
+  const auto is_large = [](const auto& pack) { return pack.first >= large_index_bytes; };
+  if (std::ranges::count_if(packs, is_large) <= large_packs_tolerated)
+    std::erase_if(packs, is_large);
+  if (packs.size() <= tolerated) return {};
   std::erase_if(packs, [](const auto& pack) {
     return is_present(with_extension(pack.second, ".keep")) ||
            !is_present(with_extension(pack.second, ".pack"));
@@ -113,7 +121,7 @@ std::size_t count_packs(const Path& repository) {
 std::size_t consolidate(const Path& repository, std::size_t tolerated) {
   if (count_packs(repository) <= tolerated) return 0;
   const auto lock = try_lock(repository / "consolidate.lock");
-  const std::vector<Path> packs = lock ? choose_packs(repository) : std::vector<Path>();
+  const std::vector<Path> packs = lock ? choose_packs(repository, tolerated) : std::vector<Path>();
   if (packs.empty()) return 0;
 
   Command command =

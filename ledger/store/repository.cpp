@@ -146,7 +146,8 @@ std::string Repository::blob(const ObjectId& id, std::size_t most) const {
 
 Commit Repository::commit(const ObjectId& id) const {
   const auto found = look_up<git_commit, git_commit_lookup, git_commit_free>(handle_.get(), id);
-  const git_oid* parent = git_commit_parent_id(found.get(), 0);
+  const bool linear = git_commit_parentcount(found.get()) == 1;
+  const git_oid* parent = linear ? git_commit_parent_id(found.get(), 0) : nullptr;
   return {from_oid(git_commit_tree_id(found.get())),
           parent != nullptr ? std::optional(from_oid(parent)) : std::nullopt,
           git_commit_message_raw(found.get())};

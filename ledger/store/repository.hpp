@@ -18,7 +18,7 @@ constexpr const char* main_ref = "refs/heads/main";
 
 struct Commit {
   ObjectId tree{};
-  std::optional<ObjectId> parent;
+  std::optional<ObjectId> parent;  ///< None for a merge, too: a ledger's history has none.
   std::string message;
 
   [[nodiscard]] std::string bytes(Time at) const;

@@ -11,7 +11,16 @@ from statistics import median
 
 import generate
 from harness import KLEDGER, Ledger, get, run
-from measure import NO_QUOTAS, duration, post_attestations, print_table, settle, timed, verdict, wrk
+from measure import (
+    NO_QUOTAS,
+    duration,
+    latency,
+    post_attestations,
+    print_table,
+    settle,
+    timed,
+    verdict,
+)
 
 
 def megabytes(size):
@@ -25,7 +34,8 @@ LINES = [
     ("audit", "audit, per record", duration, "ratio", 1.5),
     ("append", "one append", duration, "ratio", 2),
     ("lookup", "one lookup", duration, "ratio", 2),
-    ("proof", "one proof", duration, "ratio", 2),
+    ("proof", "one proof, first asked for", duration, "ratio", 2),
+    ("again", "the same proof again", duration, "ratio", 2),
     ("restart", "restart to first proof", duration, "limit", 2),
     ("serving", "anonymous memory, serving", megabytes, "limit", 512e6),
     ("peak", "anonymous memory, peak with the background audit", megabytes, "limit", 512e6),
@@ -69,8 +79,8 @@ def measure_daemon(ledger, runs, seconds, folder):
     results, memory = {}, []
     with ledger.serve(*NO_QUOTAS) as daemon:
         settle(daemon, lambda: memory.append(anonymous_memory(daemon)))
-        results["lookup"] = wrk(daemon.url, lookups, 1, seconds, folder)["p50"]
-        results["proof"] = wrk(daemon.url, proofs, 1, seconds, folder)["p50"]
+        for name, paths in (("lookup", lookups), ("proof", proofs), ("again", proofs)):
+            results[name] = latency(daemon.url, paths)
         results["append"] = post_attestations(daemon.url, runs, 1, seconds, most=100)["p50"]
         results["serving"] = anonymous_memory(daemon)
         results["peak"] = max(*memory, results["serving"])
@@ -94,7 +104,7 @@ def measure_daemon(ledger, runs, seconds, folder):
 def measure_size(size, folder, options):
     print(f"Measuring {size:,} records...", file=sys.stderr)
     files, runs = generate.write_exports(size, folder / "exports")
-    runs = random.Random(1).sample(runs, min(len(runs), 20_000))
+    runs = random.Random(1).sample(runs, min(len(runs), 2_000))
     turns = options.repeat if size < 200_000 else 1
     ledger, results = measure_files(files, size, turns, folder)
     results |= measure_daemon(ledger, runs, options.seconds, folder)

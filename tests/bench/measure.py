@@ -73,6 +73,13 @@ def wrk(url, paths, connections, seconds, scratch):
     return result
 
 
+def latency(url, paths):
+    """The median time of GETs of each path once, on one connection."""
+    requests = "".join(f'url = "{url}{path}"\noutput = "/dev/null"\n' for path in paths)
+    flags = ("--silent", "--fail", "--fail-early", "--write-out", "%{time_total}\n")
+    return median(map(float, run("curl", *flags, "--config", "-", input=requests).stdout.split()))
+
+
 def duration(seconds):
     for unit, scale in (("s", 1), ("ms", 1e3), ("µs", 1e6)):
         if seconds * scale >= 1 or unit == "µs":

@@ -87,6 +87,12 @@ TEST_CASE("A bad upstream never changes a mirror", "[e2e]") {
     in_clone("git commit -q --amend -m Rewritten");
     CHECK(mirror("edited") == "1 HISTORY_REWRITTEN");
   }
+  SECTION("merged with another history") {
+    in_clone(
+        "git merge -q --allow-unrelated-histories -m Merged $(git commit-tree -m Other "
+        "HEAD^{tree})");
+    CHECK(mirror("edited") == "1 HISTORY_REWRITTEN");
+  }
   SECTION("with an old record changed, or a file added") {
     const std::string script = GENERATE(as<std::string>(), "echo >> $(ls records/000/* | head -1)",
                                         "git rm -q $(ls records/000/* | head -1)", "echo > README");

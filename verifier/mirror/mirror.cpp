@@ -10,6 +10,7 @@
 #include "ledger/store/consolidate.hpp"
 #include "ledger/store/repository.hpp"
 #include "verifier/audit/layout_check.hpp"
+#include "verifier/mirror/fetch.hpp"
 #include "verifier/proof/fork.hpp"
 
 namespace kledger {
@@ -105,7 +106,7 @@ Mirror::Mirror(const LedgerFolder& folder, const std::string& upstream, const Pa
 Mirror::Progress Mirror::update() {
   const auto held = Repository(folder_.repository()).resolve(main_ref);
   if (held) ledger_.refresh();
-  const ObjectId commit = fetch();
+  const ObjectId commit = fetch(held);
   Progress progress;
   {
     Appender log(ledger_.index());
@@ -129,22 +130,14 @@ Mirror::Progress Mirror::update() {
 
 // The quarantine borrows the mirror's objects, so git asks only for what is new. One that is left
 // from an interrupted run keeps what it had fetched.
-ObjectId Mirror::fetch() {
+ObjectId Mirror::fetch(const std::optional<ObjectId>& held) {
   const std::string remote = git_remote_of(upstream_);
   if (!is_present(quarantine() / "HEAD")) Repository::create(quarantine());
   replace_file(quarantine() / "objects/info/alternates",
                absolute(folder_.repository() / "objects").string() + '\n');
   for (const char* lock : {"refs/heads/main.lock", "HEAD.lock", "shallow.lock"})
     remove(quarantine() / lock);
-  run_git(git_command(quarantine(),
-                      {"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-head-ok",
-                       "--", remote, fmt::format("+{0}:{0}", main_ref)}));
-  const auto commit = Repository(quarantine()).resolve(main_ref);
-  if (!commit)
-    throw uncheckable("NOT_A_LEDGER",
-                      "{} gave no whole branch main; a shallow clone cannot be mirrored",
-                      upstream_);
-  return *commit;
+  return held ? fetch_news(quarantine(), remote, *held) : fetch_main(quarantine(), remote);
 }
 
 void Mirror::check_history(const Checkpoint& offered, const FileTree& files, const Appender& log) {
@@ -198,9 +191,10 @@ void Mirror::audit_new(const Checkpoint& offered, const ObjectId& commit,
                   evidence.string());
   }
   if (held && !descends_from(Repository(quarantine()), commit, *held)) {
-    throw refused("HISTORY_REWRITTEN",
-                  "the upstream's branch was force-pushed: its log is sound, but its commits do "
-                  "not follow this mirror's");
+    throw refused(
+        "HISTORY_REWRITTEN",
+        "the upstream's branch was force-pushed or merged: its log is sound, but its commits do "
+        "not follow this mirror's in a line");
   }
 }
 

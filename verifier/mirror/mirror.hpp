@@ -28,7 +28,7 @@ class Mirror : Pinned {
 
  private:
   [[nodiscard]] Path quarantine() const { return folder_.root / "quarantine.git"; }
-  ObjectId fetch();
+  ObjectId fetch(const std::optional<ObjectId>& held);
   void check_history(const Checkpoint& offered, const FileTree& files, const Appender& log);
   void audit_new(const Checkpoint& offered, const ObjectId& commit,
                  const std::optional<ObjectId>& held, Appender& log);

@@ -1,0 +1,50 @@
+#include "verifier/mirror/fetch.hpp"
+
+#include "ledger/base/errors.hpp"
+#include "ledger/base/text.hpp"
+#include "ledger/system/http_client.hpp"
+
+namespace kledger {
+namespace {
+
+// The programs that `git fetch` runs (gitremote-helpers). With fsckObjects they refuse a pack that
+// links to an object which is neither in it nor held.
+Command transfer_command(const Path& repository, const std::string& url, const ObjectId& commit) {
+  std::vector<std::string> words{"-c", "fetch.fsckObjects=true", "-c", "protocol.version=0"};
+  if (is_url(url)) {
+    words.insert(words.end(), {"remote-http", url, url});
+  } else {
+    words.insert(words.end(), {"fetch-pack", "--quiet", "--no-progress", "--thin", url, main_ref});
+  }
+  Command command = git_command(repository, words);
+  command.input = fmt::format("list\nfetch {} {}\n\n\n", to_hex(commit), main_ref);
+  return command;
+}
+
+}  // namespace
+
+ObjectId fetch_main(const Path& repository, const std::string& remote) {
+  run_git(git_command(repository,
+                      {"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-head-ok",
+                       "--", remote, fmt::format("+{0}:{0}", main_ref)}));
+  if (const auto commit = Repository(repository).resolve(main_ref)) return *commit;
+  throw uncheckable("NOT_A_LEDGER",
+                    "{} gave no whole branch main; a shallow clone cannot be mirrored", remote);
+}
+
+// `git fetch` ends by walking every folder of the tree that it had, which takes a second for each
+// million records. It is left for what the direct way cannot do, and to explain what went wrong.
+ObjectId fetch_news(const Path& repository, const std::string& remote, const ObjectId& held) {
+  const std::string refs = run_git(git_command(repository, {"ls-remote", "--", remote, main_ref}));
+  const auto commit = parse_object_id(refs.substr(0, refs.find(fmt::format("\t{}\n", main_ref))));
+  if (!commit) return fetch_main(repository, remote);
+  if (commit == held) return held;
+  const std::string url =
+      run_git(git_command(repository, {"ls-remote", "--get-url", "--", remote}));
+  const bool sent = run(transfer_command(repository, std::string(trim(url)), *commit)).succeeded();
+  if (!sent || !Repository(repository).has(*commit)) return fetch_main(repository, remote);
+  run_git(git_command(repository, {"update-ref", main_ref, to_hex(*commit)}));
+  return *commit;
+}
+
+}  // namespace kledger
