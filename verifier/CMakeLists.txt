@@ -29,5 +29,4 @@ set_target_properties(kledger PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINA
 find_library(mimalloc_library mimalloc)
 if(mimalloc_library AND NOT CMAKE_CXX_FLAGS MATCHES sanitize)
   target_link_options(kledger PRIVATE LINKER:--push-state,--no-as-needed,${mimalloc_library},--pop-state)
-  target_compile_definitions(kledger PRIVATE KLEDGER_MIMALLOC)
 endif()

@@ -1,10 +1,6 @@
 #include <csignal>
 #include <cstdio>
 
-#ifdef KLEDGER_MIMALLOC
-#include <mimalloc.h>
-#endif
-
 #include "verifier/cli/session.hpp"
 
 namespace kledger {
@@ -56,9 +52,6 @@ int run_and_report(const std::vector<std::string>& words) {
 }  // namespace kledger
 
 int main(int count, char** words) {
-#ifdef KLEDGER_MIMALLOC
-  mi_option_enable(mi_option_large_os_pages);  // Page faults are a twelfth of an import otherwise.
-#endif
   // Both become errors that name their cause.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);

@@ -12,11 +12,14 @@ namespace kledger {
 
 /// Runs tasks on all cores, and hands their results to `consume` in order on the calling thread.
 /// Only a few results exist at a time. A task's exception surfaces in its turn.
-/// Declare it after whatever its tasks refer to: the destructor waits for those that have begun.
+/// Declare it after whatever its tasks refer to: the destructor waits for them.
 template <class Result>
-class Pipeline {
+class Pipeline : Pinned {
  public:
   explicit Pipeline(std::function<void(Result)> consume) : consume_(std::move(consume)) {}
+  ~Pipeline() {
+    for (const std::future<Result>& result : pending_) help_until_ready(result);
+  }
 
   template <class Task>
   void add(Task task) {
@@ -33,18 +36,22 @@ class Pipeline {
  private:
   static constexpr std::size_t results_per_core = 4;
 
+  void help_until_ready(const std::future<Result>& result) {
+    while (result.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+      if (!workers_.help()) result.wait();
+    }
+  }
+
   void consume_oldest() {
     std::future<Result> oldest = std::move(pending_.front());
     pending_.pop_front();
-    while (oldest.wait_for(std::chrono::seconds(0)) != std::future_status::ready &&
-           workers_.help()) {
-    }
+    help_until_ready(oldest);
     consume_(oldest.get());
   }
 
   std::function<void(Result)> consume_;
   std::deque<std::future<Result>> pending_;
-  Workers workers_;
+  Workers& workers_ = Workers::of_this_thread();
 };
 
 }  // namespace kledger

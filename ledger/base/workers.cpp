@@ -5,6 +5,11 @@
 
 namespace kledger {
 
+Workers& Workers::of_this_thread() {
+  thread_local Workers workers;
+  return workers;
+}
+
 std::size_t Workers::cores() {
   static const auto count = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 2, 16);
   return count;

@@ -12,11 +12,12 @@
 namespace kledger {
 
 /// A thread for each core but the owner's. They start as tasks arrive, with the owner's priority.
-/// The destructor drops the tasks that have not begun, and waits for the rest.
+/// They last as long as the owner, since an allocator is slow to reuse what an ended thread made.
 class Workers : Pinned {
  public:
   using Task = std::function<void()>;
 
+  static Workers& of_this_thread();
   static std::size_t cores();
 
   /// `task` must not throw.

@@ -14,7 +14,8 @@ Command transfer_command(const Path& repository, const std::string& url, const O
   if (is_url(url)) {
     words.insert(words.end(), {"remote-http", url, url});
   } else {
-    words.insert(words.end(), {"fetch-pack", "--quiet", "--no-progress", "--thin", url, main_ref});
+    words.insert(words.end(), {"fetch-pack", "--quiet", "--no-progress", "--thin", "--lock-pack",
+                               url, main_ref});
   }
   Command command = git_command(repository, words);
   command.input = fmt::format("list\nfetch {} {}\n\n\n", to_hex(commit), main_ref);
