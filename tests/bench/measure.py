@@ -21,7 +21,7 @@ def timed(*command, **options):
 
 
 def timed_closely(report, *command):
-    """As timed(), by hyperfine's median of ten: Python's own cost would swamp a few milliseconds."""
+    """As timed(), by hyperfine's median of ten: Python's cost would swamp a few milliseconds."""
     run("hyperfine", "-N", "--runs=10", "--export-json", report, shlex.join(map(str, command)))
     return json.loads(report.read_text())["results"][0]["median"]
 
