@@ -82,6 +82,36 @@ pid_t spawn(const Command& command, const std::array<int, 3>& streams) {
   return id;
 }
 
+// Holds back the signals that would end this process, until it goes out of scope.
+class HeldSignals : Pinned {
+ public:
+  HeldSignals() {
+    sigemptyset(&held_);
+    for (const int signal : ending) {
+      struct sigaction action{};
+      if (::sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_DFL)
+        sigaddset(&held_, signal);
+    }
+    ::pthread_sigmask(SIG_BLOCK, &held_, &before_);
+  }
+  ~HeldSignals() { ::pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+  [[nodiscard]] bool any_arrived() const {
+    sigset_t arrived;
+    sigemptyset(&arrived);
+    ::sigpending(&arrived);
+    return std::ranges::any_of(ending, [&](int signal) {
+      return sigismember(&held_, signal) == 1 && sigismember(&arrived, signal) == 1;
+    });
+  }
+
+ private:
+  static constexpr std::array ending{SIGINT, SIGTERM, SIGHUP};
+
+  sigset_t held_{};
+  sigset_t before_{};
+};
+
 }  // namespace
 
 Process::Process(const Command& command)
@@ -114,13 +144,13 @@ bool Process::has_exited() const {
          info.si_pid != 0;
 }
 
-Outcome Process::wait() {
+Outcome Process::wait(const std::function<bool()>& interrupted) {
   Outcome outcome;
   const std::array streams{std::pair(&output_, &outcome.output),
                            std::pair(&errors_, &outcome.errors)};
   // Only a prompt wake-up: where the kernel has no pidfd, the poll's time-out serves.
   const Descriptor exit(static_cast<int>(::syscall(SYS_pidfd_open, id_, 0)));
-  while (!outcome.timed_out && !outcome.overflowed) {
+  while (!outcome.timed_out && !outcome.overflowed && !(interrupted && interrupted())) {
     // What the program left running may hold the pipes open, so its own exit ends the wait.
     const bool exited = has_exited();
     std::array<pollfd, 3> polled{
@@ -138,6 +168,11 @@ Outcome Process::wait() {
   }
   outcome.status = reap();
   return outcome;
+}
+
+Outcome run(const Command& command) {
+  const HeldSignals signals;
+  return Process(command).wait([&] { return signals.any_arrived(); });
 }
 
 }  // namespace kledger

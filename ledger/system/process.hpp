@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -42,8 +43,8 @@ class Process : Pinned {
   /// Standard output, for a caller that reads it as it comes rather than through wait().
   Descriptor take_output() { return std::move(output_); }
 
-  /// Collects the output until the program ends or passes a limit.
-  Outcome wait();
+  /// Collects the output until the program ends or passes a limit, or `interrupted` says so.
+  Outcome wait(const std::function<bool()>& interrupted = {});
 
  private:
   int reap();
@@ -56,8 +57,7 @@ class Process : Pinned {
   std::size_t output_limit_;
 };
 
-inline Outcome run(const Command& command) {
-  return Process(command).wait();
-}
+/// Runs a program to its end. Ctrl-C does not reach its process group, so this ends it first.
+Outcome run(const Command& command);
 
 }  // namespace kledger

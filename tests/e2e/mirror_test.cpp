@@ -144,6 +144,14 @@ TEST_CASE("A mirror cosigns what it has audited, and clients wait for its cosign
   CHECK(verify() == "3 QUORUM_NOT_MET");
   box.ok({"mirror", "L", "M"});
   CHECK(eventually([&] { return verify() == "0"; }));
+  const auto monitor = [&](std::string_view name) {
+    return witness.http().get('/' + Digest::of(name).hex() + "/checkpoint");
+  };
+  const Checkpoint cosigned = Checkpoint::parse(
+      monitor(Checkpoint::parse(source.http().get("/checkpoint").body).origin()).body);
+  CHECK(cosigned.size() == box.size());
+  CHECK(cosigned.is_signed_by(witness_key));
+  CHECK(monitor("another origin").status == 404);
   box.ok({"audit"});
   CHECK(box({"submit", "note", "--ledger", "backup"}).outcome() == "3 REPOSITORY_BEHIND");
   file("backup/trust", read_file("trust"));

@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include "tests/support/sandbox.hpp"
 #include "tests/support/test.hpp"
 
@@ -128,6 +130,10 @@ TEST_CASE("A command's measurement is committed, and so is its failure", "[e2e]"
             .is_true());
   shop.ok({"job", "run", "job", "-o", "outcome", "--", "cat", "{job}"});
   CHECK(parse_json(read_file("outcome"))["stdout"] == read_file("job"));
+  const char* interrupting = "printf $$ > pid; kill -TERM $PPID; sleep 60";
+  CHECK(shop({"job", "run", "job", "-o", "outcome", "--", "sh", "-c", interrupting}).exit_code ==
+        128 + SIGTERM);
+  CHECK(!is_present("/proc/" + read_file("pid")));
   CHECK(shop({"job", "run", file("edited", replace_all(read_file("job"), "wall_clock", "sundial")),
               "-o", "outcome", "--", "true"})
             .outcome() == "1 BAD_JOB");

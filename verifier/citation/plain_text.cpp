@@ -151,9 +151,10 @@ class Splitter {
     while (consume(rest_, " ") || consume(rest_, "\t") || consume(rest_, "> ")) {
     }
     const std::string_view line = trim(rest_.substr(0, rest_.find('\n')));
+    const bool inside_entry = passages_.back().is_entry && braces_ > 0;
     if (starts_entry(line)) {
       start_passage(true);
-    } else if ((line.empty() || starts_item(line)) && !(passages_.back().is_entry && braces_ > 0)) {
+    } else if ((line.empty() || starts_item(line)) && !inside_entry) {
       start_passage(false, !line.empty() && !line.starts_with('#'));
     }
   }

@@ -135,6 +135,16 @@ class Daemon : Pinned {
                  },
                  {},
                  text_type});
+    router_.add({"GET",
+                 "/{origin}/checkpoint",
+                 "The last checkpoint cosigned (C2SP tlog-witness)",
+                 [witness](const Request& request) {
+                   if (auto note = witness->latest(request.text("origin")))
+                     return Response{200, text_type, std::move(*note)};
+                   throw refused("NOT_FOUND", "this witness has cosigned nothing for that origin");
+                 },
+                 {},
+                 text_type});
   }
 
   // The sequencer's last answers go to the server's connections, so it must stop first.

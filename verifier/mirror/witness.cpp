@@ -41,7 +41,7 @@ MirrorWitness::Answer MirrorWitness::add_checkpoint(std::string_view request) tr
 }
 
 MirrorWitness::Answer MirrorWitness::cosign(std::uint64_t old_size, const MerkleProof& proof,
-                                            const Checkpoint& checkpoint) {
+                                            Checkpoint checkpoint) {
   const std::scoped_lock lock(mutex_);
   const auto saved = read_file_if_any(state_file_);
   const TreeHead last = saved ? Checkpoint::parse(*saved).head() : TreeEdge().head();
@@ -52,8 +52,15 @@ MirrorWitness::Answer MirrorWitness::cosign(std::uint64_t old_size, const Merkle
   if (checkpoint.size() > log.size()) return {503, "this mirror has not yet audited that tree\n"};
   if (tree_root(checkpoint.size(), log) != checkpoint.head().root)
     return {422, "that is not the tree which this mirror has audited\n"};
+  const std::string cosignature = checkpoint.cosign(name_, *key_, now());
+  checkpoint.adopt_signature(cosignature, key());
   write_durably(state_file_, checkpoint.str());
-  return {200, checkpoint.cosign(name_, *key_, now())};
+  return {200, cosignature};
+}
+
+std::optional<std::string> MirrorWitness::latest(std::string_view origin_hash) const {
+  if (origin_hash != Digest::of(trust_.logs().front().name()).hex()) return std::nullopt;
+  return read_file_if_any(state_file_);
 }
 
 }  // namespace kledger

@@ -27,8 +27,11 @@ class MirrorWitness {
   /// Answers 503 for a tree that the mirror has yet to fetch.
   Answer add_checkpoint(std::string_view request);
 
+  /// The last checkpoint cosigned, for monitors, who name the log by the SHA-256 of its origin.
+  [[nodiscard]] std::optional<std::string> latest(std::string_view origin_hash) const;
+
  private:
-  Answer cosign(std::uint64_t old_size, const MerkleProof& proof, const Checkpoint& checkpoint);
+  Answer cosign(std::uint64_t old_size, const MerkleProof& proof, Checkpoint checkpoint);
 
   const Ledger& mirror_;
   Path state_file_;  // the last checkpoint cosigned
