@@ -44,7 +44,7 @@ std::string outcome(const HttpClient::Reply& reply) {
 
 }  // namespace
 
-TEST_CASE("The daemon serves the tree as it is, and stops cleanly", "[e2e]") {
+TEST_CASE("The daemon serves the tree as it is, and stops cleanly", "[e2e][concurrency]") {
   const Sandbox box;
   box.init({run(1), run(2), run(3)});
   box.ok({"import", "--artifact", file("log", std::string("\0\xff\r\n", 4))});
@@ -134,7 +134,7 @@ TEST_CASE("Concurrent writers all get receipts, while readers get proofs", "[e2e
   CHECK(promises.broken_by("L").empty());
 }
 
-TEST_CASE("An idle daemon appends an Index", "[e2e]") {
+TEST_CASE("An idle daemon appends an Index", "[e2e][concurrency]") {
   const Sandbox box;
   box.init();
   const std::uint64_t size = box.size();
@@ -143,7 +143,8 @@ TEST_CASE("An idle daemon appends an Index", "[e2e]") {
   box.ok({"audit"});
 }
 
-TEST_CASE("Past a limit comes a clear refusal, and enrolled keys still get through", "[e2e]") {
+TEST_CASE("Past a limit comes a clear refusal, and enrolled keys still get through",
+          "[e2e][concurrency]") {
   const Sandbox box;
   box.init({run(1), run(2), run(3)});
   Daemon daemon(box, {"--notes-per-key", "2", "--notes-per-run", "3", "--notes-per-address", "4",

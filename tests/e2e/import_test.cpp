@@ -24,7 +24,12 @@ std::string utf16(std::string_view ascii) {
 TEST_CASE("An ordinary file gives the clean file's digest", "[e2e]") {
   const Sandbox box;
   const std::string clean = pretty(run(1000));
+  std::string reversed = "}";
+  for (const Json value = run(1000); const auto& [name, member] : value.members())
+    reversed.insert(0, fmt::format(",\t\"{}\" : {}", name, canonical(member)));
+  reversed.front() = '{';
   const std::vector<std::string> variants{"\ufeff" + clean,
+                                          reversed,
                                           utf16(clean),
                                           utf16(clean).substr(2),
                                           replace_all(clean, "\n", "\r\n"),

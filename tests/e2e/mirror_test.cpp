@@ -20,7 +20,8 @@ Json note(const Sandbox& box, const std::string& ledger) {
 
 }  // namespace
 
-TEST_CASE("Stock git clones from the daemon, and a mirror of a mirror serves proofs", "[e2e]") {
+TEST_CASE("Stock git clones from the daemon, and a mirror of a mirror serves proofs",
+          "[e2e][concurrency]") {
   const Sandbox box;
   box.init();
   const Daemon source(box);
@@ -125,7 +126,8 @@ TEST_CASE("A mirror refuses a bad entry, and asks for an upgrade at a later form
   CHECK(box.size("M") == size);
 }
 
-TEST_CASE("A mirror cosigns what it has audited, and clients wait for its cosignature", "[e2e]") {
+TEST_CASE("A mirror cosigns what it has audited, and clients wait for its cosignature",
+          "[e2e][concurrency]") {
   const Sandbox box;
   box.init();
   box.ok({"mirror", "L", "M", "--trust", "trust"});

@@ -114,7 +114,8 @@ TEST_CASE("A daemon killed at random under concurrent writers keeps every receip
   WARN(promises.receipts() << " receipts over " << rounds(50, 1000) << " rounds");
 }
 
-TEST_CASE("On a full disk reads go on, and writes resume when there is room", "[e2e]") {
+TEST_CASE("On a full disk reads go on, and writes resume when there is room",
+          "[e2e][concurrency]") {
   const Sandbox box;
   box.init();
   Words variables = faults("lost", 0, 0);
@@ -183,7 +184,8 @@ TEST_CASE("The writer rides out what operators and their tools do", "[e2e]") {
   CHECK(promises.broken_by("L").empty());
 }
 
-TEST_CASE("A flipped bit in a pack is found, never served, and repaired from a mirror", "[e2e]") {
+TEST_CASE("A flipped bit in a pack is found, never served, and repaired from a mirror",
+          "[e2e][concurrency]") {
   const Sandbox box;
   box.init();
   box.ok({"import", "--artifact", file("log", "the only artifact")});
