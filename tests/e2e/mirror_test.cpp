@@ -56,6 +56,20 @@ TEST_CASE("Stock git clones from the daemon, and a mirror of a mirror serves pro
   CHECK(box({"mirror", source.url(), "first", "--max-age", "0s"}).outcome() == "3 UPSTREAM_FROZEN");
 }
 
+TEST_CASE("A mirror's update does not walk the tree that it holds", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  const Daemon source(box);
+  const std::string upstream = GENERATE(true, false) ? source.url() : "L";
+  box.ok({"mirror", upstream, "M", "--trust", "trust"});
+  note(box, "L");
+  const std::string trace = std::filesystem::absolute("trace");
+  CHECK(box({"mirror", upstream, "M", "--json"}, "", {"GIT_TRACE=" + trace}).json()["added"] == 2);
+  CHECK(contains(read_file(trace), "--strict"));
+  CHECK(!contains(read_file(trace), "rev-list"));
+  CHECK(box.tool({"git", "-C", "M/ledger.git", "fsck", "--strict"}).empty());
+}
+
 TEST_CASE("A bad upstream never changes a mirror", "[e2e]") {
   const Sandbox box;
   box.init();

@@ -67,6 +67,7 @@ TEST_CASE("No proof with one field changed or dropped is accepted", "[unit]") {
         REQUIRE(code_of([&] { Proof(edited, trust); }) != "none");
     });
     CHECK(edits > 100);
+    WARN(edits << " edits of one proof");
   }
 }
 
