@@ -121,29 +121,19 @@ void Database::open() {
   // LMDB may leave its last few free pages unwritten; more than that is a file cut short.
   if (file_size(folder_ / data_file) / stat.ms_psize + 4 < info.me_last_pgno)
     throw damaged("it is cut short");
-  open_tables();
+  open_tables(info.me_last_txnid == 0);
   environment_ = opened.release();
 }
 
-// A reading transaction is enough unless the tables are new, and does not wait for a writer.
-void Database::open_tables() {
-  int result = MDB_NOTFOUND;
-  for (const bool create : {false, true}) {
-    if (result != MDB_NOTFOUND) break;
-    MDB_txn* opening = nullptr;
-    check(mdb_txn_begin(environment_, nullptr, create ? 0 : MDB_RDONLY, &opening));
-    result = 0;
-    for (std::size_t i = 0; i < table_count && result == 0; ++i) {
-      result =
-          mdb_dbi_open(opening, std::to_string(i).c_str(), create ? MDB_CREATE : 0, &tables_[i]);
-    }
-    if (result == 0) {
-      result = mdb_txn_commit(opening);
-    } else {
-      mdb_txn_abort(opening);
-    }
-  }
-  check(result);
+// Tables are made only in a new file. If an older one lacks any, it is damaged, and to write to it
+// would have LMDB copy pages by sizes that are false.
+void Database::open_tables(bool is_new) {
+  MDB_txn* begun = nullptr;
+  check(mdb_txn_begin(environment_, nullptr, is_new ? 0 : MDB_RDONLY, &begun));
+  Owned<MDB_txn, mdb_txn_abort> opening(begun);
+  for (std::size_t i = 0; i < table_count; ++i)
+    check(mdb_dbi_open(begun, std::to_string(i).c_str(), is_new ? MDB_CREATE : 0, &tables_[i]));
+  check(mdb_txn_commit(opening.release()));
 }
 
 void Database::discard() const {

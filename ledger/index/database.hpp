@@ -51,7 +51,7 @@ class Database : Pinned {
   friend class Transaction;
 
   void open();
-  void open_tables();
+  void open_tables(bool is_new);
   void discard() const;
   void check(int result) const;
 
