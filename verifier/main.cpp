@@ -1,5 +1,6 @@
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
 #include "verifier/cli/session.hpp"
 
@@ -55,5 +56,11 @@ int main(int count, char** words) {
   // Both become errors that name their cause.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
-  return kledger::run_and_report({words + 1, words + count});
+  const int exit_code = kledger::run_and_report({words + 1, words + count});
+#ifndef __SANITIZE_ADDRESS__
+  // All that matters has been closed. The rest is libraries and idle threads freeing memory.
+  std::ignore = std::fflush(stdout);
+  std::_Exit(exit_code);
+#endif
+  return exit_code;
 }

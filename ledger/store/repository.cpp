@@ -28,7 +28,8 @@ constexpr std::string_view config = R"([core]
 	denyNonFastForwards = true
 	denyDeletes = true
 )";
-constexpr std::string_view attributes = "*.json -delta\n*.bin -delta\n";
+// The last star is for `git pack-objects`, which takes a line's end as part of the name.
+constexpr std::string_view attributes = "*.json* -delta\n*.bin* -delta\n";
 
 void start_libgit2() {
   [[maybe_unused]] static const bool started = [] {
