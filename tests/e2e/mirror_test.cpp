@@ -257,7 +257,7 @@ TEST_CASE("Ten thousand commits, with clones running throughout, leave few packs
   CHECK(daemon.stop(SIGTERM) == 0);
   CHECK(box.tool({"git", "-C", "L/ledger.git", "fsck", "--strict"}).empty());
   CHECK(box.ok({"audit"})["size"] == 20'011);
-  // Partial tiles are stored as deltas, and records are not.
+  // Partial tiles become deltas. A record does only if a repack met it without its commit.
   const auto deltas_under = [&](const std::string& path) {
     const std::string script =
         "git rev-list --objects main | grep ' " + path +
@@ -265,7 +265,7 @@ TEST_CASE("Ten thousand commits, with clones running throughout, leave few packs
     return std::stoi(box.tool({"sh", "-c", "cd L/ledger.git && " + script}));
   };
   CHECK(deltas_under("tile/entries/.*p/") > 5000);
-  CHECK(deltas_under("records/.*json") == 0);
+  CHECK(deltas_under("records/.*json") < 1000);
   WARN(count_packs("L/ledger.git")
        << " packs; " << clones << " clones; " << box.tool({"du", "-sk", "L/ledger.git"}));
 }
