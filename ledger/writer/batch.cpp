@@ -43,12 +43,16 @@ TreeEntries Batch::seal() {
   add_full_bundles();
   for (const Tile& tile : new_tiles(old_size_, log_.size())) {
     add_tile(tile);
-    if (tile.level == 0 && tile.is_partial()) add_tile(tile.bundle());
+    if (tile.is_partial()) {
+      if (tile.level == 0) add_tile(tile.bundle());
+    } else {
+      tree_.remove_folder(tile.path() + ".p");
+      if (tile.level == 0) tree_.remove_folder(tile.bundle().path() + ".p");
+    }
   }
   PackedFiles rest = compress(waiting_);
   compressing_.finish();
   store(std::move(rest));
-  for (const std::string& folder : replaced_) tree_.remove_folder(folder);
   for (const auto& [path, blob] : stored_) tree_.put(path, blob);
   TreeEntries root = tree_.write(pack_);
   for (std::uint64_t n = old_size_ / tile_width; n < log_.size() / tile_width; ++n)
@@ -60,7 +64,6 @@ void Batch::add_tile(const Tile& tile) {
   add_file({.path = tile.path(),
             .owned = log_.tile_bytes(tile),
             .effort = tile.of_entries ? Effort::fast : Effort::store});
-  if (!tile.is_partial()) replaced_.push_back(tile.path() + ".p");
 }
 
 void Batch::add_file(File file) {

@@ -46,7 +46,6 @@ class Batch : Pinned {
   Time at_;
   Pack pack_;
   std::vector<std::pair<std::string, ObjectId>> stored_;
-  std::vector<std::string> replaced_;  // folders of partial tiles
   std::vector<File> waiting_;
   std::size_t waiting_bytes_ = 0;
   Pipeline<PackedFiles> compressing_;

@@ -63,7 +63,7 @@ def post_attestations(url, runs, clients, seconds, most):
 
 
 def wrk(url, paths, connections, seconds, scratch):
-    """The `rate` and `p50` of GETs of paths drawn at random."""
+    """The `rate` of GETs of paths drawn at random."""
     listing = scratch / "paths.txt"
     listing.write_text("\n".join(paths))
     script = Path(__file__).with_name("random_paths.lua")

@@ -11,9 +11,9 @@ function request()
   return requests[math.random(#requests)]
 end
 
-function done(summary, latency)
+function done(summary)
   local errors = summary.errors
-  print(string.format('{"rate": %f, "p50": %f, "errors": %d}',
-    summary.requests / summary.duration * 1e6, latency:percentile(50) / 1e6,
+  print(string.format('{"rate": %f, "errors": %d}',
+    summary.requests / summary.duration * 1e6,
     errors.connect + errors.read + errors.write + errors.status + errors.timeout))
 end

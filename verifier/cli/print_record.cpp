@@ -87,7 +87,7 @@ void print_record(const Json& record) {
   print_headline(record);
   for (const Section& section : sections_of(record)) {
     heading(section.title);
-    std::size_t width = 16;
+    std::size_t width = label_width;
     for (const auto& [label, value] : section.rows)
       width = std::max(width, count_characters(label));
     for (const auto& [label, value] : section.rows)

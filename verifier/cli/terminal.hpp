@@ -22,8 +22,10 @@ void say(fmt::format_string<Args...> text, Args&&... args) {
   print_line(fmt::format(text, std::forward<Args>(args)...));
 }
 
+constexpr std::size_t label_width = 16;
+
 /// A label and its value, in two columns. Prints nothing for an empty value.
-void print_field(std::string_view label, std::string_view value, std::size_t width = 16);
+void print_field(std::string_view label, std::string_view value, std::size_t width = label_width);
 
 void print_lines(std::string_view text);
 void print_json(const Json& value);
