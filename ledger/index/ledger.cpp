@@ -24,7 +24,9 @@ void Ledger::refresh(Growth growth) const {
   if (read_checkpoint(*location_.files()).str() == Snapshot(*index_).checkpoint()) return;
   // A writer holds the index while it moves the branch, so the files are read again after the wait.
   Appender tail(*index_);
-  const FileTreePtr files = location_.files();
+  const Path downloads = index_->folder() / "downloads";
+  const FileTreePtr files =
+      location_.is_remote() ? resuming_tree(location_.files(), downloads) : location_.files();
   const Checkpoint checkpoint = read_checkpoint(*files);
   const bool may_extend = tail.size() > 0 && tail.size() <= checkpoint.size() &&
                           tail.policies().origin == checkpoint.origin();
@@ -34,6 +36,7 @@ void Ledger::refresh(Growth growth) const {
     tail.start_afresh(checkpoint.origin());
     replay(*files, checkpoint.head(), tail).require_ok();
   }
+  if (location_.is_remote()) remove_all(downloads);
   tail.commit(checkpoint);
 }
 

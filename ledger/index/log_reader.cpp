@@ -6,12 +6,6 @@
 namespace kledger {
 namespace {
 
-std::optional<std::string> read_naming_path(const FileTree& files, const std::string& path) try {
-  return files.read(path);
-} catch (const Error& error) {
-  throw error.at(path);
-}
-
 // The leaf hashes in a level 0 tile or in a bundle.
 std::vector<Hash> leaves_in(const FileTree& files, const Tile& tile) {
   const std::string bytes = read_tile(files, tile);
@@ -51,21 +45,18 @@ bool grows_into(TreeEdge edge, const std::vector<Hash>& leaves, const TreeHead& 
   return edge.head() == head;
 }
 
-void read_record(const FileTree& files, ReadEntry& read) {
+void open_record(ReadEntry& read, const std::string& path, std::string bytes) {
   const Entry& entry = read.entry;
-  const std::string path = record_path(read.position, entry.digest, entry.kind);
-  auto bytes = read_naming_path(files, path);
-  if (!bytes) return;
-  if (Digest::of(*bytes) != entry.digest)
+  if (Digest::of(bytes) != entry.digest)
     throw refused(code::file_changed, "{} does not hash to its name", path);
   try {
     if (entry.kind == Kind::statement) {
-      read.statement = Statement::open_record(*bytes);
+      read.statement = Statement::open_record(bytes);
       return;
     }
     read.record = entry.kind == Kind::artifact
-                      ? make_artifact(std::move(*bytes))
-                      : read_manifest_record(entry.digest, std::move(*bytes), &read.violations);
+                      ? make_artifact(std::move(bytes))
+                      : read_manifest_record(entry.digest, std::move(bytes), &read.violations);
     if (read.record->kind() != entry.kind)
       throw refused(code::kind_mismatch, "its entry calls it a {}", name_of(entry.kind));
     if (entry.kind == Kind::artifact)
@@ -75,12 +66,20 @@ void read_record(const FileTree& files, ReadEntry& read) {
   }
 }
 
+void read_record_if_any(const FileTree& files, ReadEntry& read) {
+  const std::string path = record_path(read.position, read.entry.digest, read.entry.kind);
+  if (auto bytes = read_naming_path(files, path)) open_record(read, path, std::move(*bytes));
+}
+
 }  // namespace
 
 std::string require_file(const FileTree& files, const std::string& path) {
-  auto bytes = read_naming_path(files, path);
-  if (!bytes) throw refused(code::file_missing, "{} is missing", path);
-  return std::move(*bytes);
+  return files.require(path);
+}
+
+void read_required_record(const FileTree& files, ReadEntry& read) {
+  const std::string path = record_path(read.position, read.entry.digest, read.entry.kind);
+  open_record(read, path, files.require(path));
 }
 
 std::string read_tile(const FileTree& files, const Tile& tile) {
@@ -143,7 +142,7 @@ std::vector<ReadEntry> read_bundle(const FileTree& files, const Tile& bundle, Po
         throw refused(code::file_changed, "{} has an entry that the checkpoint does not sign",
                       bundle.path());
       read.entry = Entry::parse(entry);
-      if (read.entry.kind != Kind::index_entry) read_record(files, read);
+      if (read.entry.kind != Kind::index_entry) read_record_if_any(files, read);
     } catch (const Error& error) {
       read.fault = error;
     }

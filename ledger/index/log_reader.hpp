@@ -36,6 +36,9 @@ struct ReadEntry {
   std::vector<Violation> violations{};
 };
 
+/// Fills in a record that read_bundle() did not find, and that no earlier bundle has.
+void read_required_record(const FileTree& files, ReadEntry& read);
+
 /// The entries of `bundle` from position `from` on, whose hashes must be `leaves`.
 std::vector<ReadEntry> read_bundle(const FileTree& files, const Tile& bundle, Position from,
                                    std::span<const Hash> leaves);

@@ -15,8 +15,12 @@ namespace {
 // Puts a log's entries back together into the submissions that made them, and admits those again.
 class Replayer {
  public:
-  Replayer(Appender& index, const TreeHead& head, Findings& findings)
-      : index_(index), head_(head), findings_(findings), latest_time_(index.latest_time()) {}
+  Replayer(const FileTree& files, Appender& index, const TreeHead& head, Findings& findings)
+      : files_(files),
+        index_(index),
+        head_(head),
+        findings_(findings),
+        latest_time_(index.latest_time()) {}
 
   void take(ReadEntry read) {
     // The submission before this entry is judged first, so that faults come in the log's order.
@@ -58,15 +62,12 @@ class Replayer {
     open_.reset();
   }
 
-  void require_record(const ReadEntry& read) const {
+  void require_record(ReadEntry& read) const {
     const Entry& entry = read.entry;
     if (entry.kind == Kind::index_entry || read.record || read.statement ||
         seen_.contains(entry.digest))
       return;
-    if (index_.lookup(LookupKey::record(entry.digest)).empty()) {
-      throw refused(code::file_missing, "{} is missing",
-                    record_path(read.position, entry.digest, entry.kind));
-    }
+    if (index_.lookup(LookupKey::record(entry.digest)).empty()) read_required_record(files_, read);
   }
 
   void apply(ReadEntry& read) {
@@ -137,6 +138,7 @@ class Replayer {
     open_.reset();
   }
 
+  const FileTree& files_;
   Appender& index_;
   const TreeHead& head_;
   Findings& findings_;
@@ -183,7 +185,7 @@ Findings replay(const FileTree& files, const TreeHead& head, Appender& index,
   const auto leaves = read_leaves(files, index.edge(), head, findings);
   if (!leaves) return findings;
 
-  Replayer replayer(index, head, findings);
+  Replayer replayer(files, index, head, findings);
   Pipeline<std::vector<ReadEntry>> bundles([&](std::vector<ReadEntry> entries) {
     if (stop.stop_requested()) throw uncheckable(code::stopped, "the audit was stopped");
     for (ReadEntry& entry : entries) replayer.take(std::move(entry));

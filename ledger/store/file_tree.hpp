@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "ledger/store/object.hpp"
 #include "ledger/system/files.hpp"
@@ -20,22 +21,42 @@ class FileTree {
 
   virtual ~FileTree() = default;
 
+  /// Nothing if the file is not there: on the web, a 404, a lasting 403 or a web page in its place.
   /// A refusal means that the file is there and damaged.
   [[nodiscard]] virtual std::optional<std::string> read(const std::string& path) const = 0;
 
-  /// Visits every file. A web server cannot list its files, and visits none.
+  /// Reads a file that must be there. Throws `FILE_MISSING`, or the damage, with the path. A web
+  /// server is asked several times, and what it does not give is uncheckable rather than refused.
+  [[nodiscard]] virtual std::string require(const std::string& path) const;
+
+  /// Visits every file but the host's. A web server cannot list its files, and visits none.
   virtual void list(const Visitor& visit) const = 0;
+
+  /// Whether the files are of one moment, as a commit's are. Others may be partway through an
+  /// update.
+  [[nodiscard]] virtual bool is_atomic() const { return false; }
 };
 
 using FileTreePtr = std::shared_ptr<const FileTree>;
 
-/// Leaves out a `.git` at the top.
+/// As FileTree::read(), with the path in any error.
+std::optional<std::string> read_naming_path(const FileTree& files, const std::string& path);
+
+/// Whether `path` is outside the ledger's own paths, as `CNAME` and `index.html` are.
+bool is_hosts_file(std::string_view path);
+
 FileTreePtr folder_tree(const Path& folder);
 FileTreePtr web_tree(const std::string& url);
+
+/// Keeps each record that it reads from `source` under `folder`, so that a download that is
+/// interrupted need not start again. The caller removes the folder when it is done.
+FileTreePtr resuming_tree(FileTreePtr source, const Path& folder);
+
 FileTreePtr git_tree_at(const Path& repository, TreeEntries top);
 FileTreePtr git_tree_at(const Path& repository, const ObjectId& commit);
 
-/// Visits each path that is in only one of two commits, or that differs between them.
+/// Visits each path that is in only one of two commits, or that differs between them, but for
+/// the host's.
 void list_changes(const Path& repository, const ObjectId& before, const ObjectId& after,
                   const FileTree::Visitor& visit);
 

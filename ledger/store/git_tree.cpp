@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <mutex>
 
 #include "ledger/base/errors.hpp"
 #include "ledger/store/file_tree.hpp"
+#include "ledger/store/pack.hpp"
 #include "ledger/store/repository.hpp"
 
 namespace kledger {
@@ -41,21 +43,38 @@ class Reader {
   std::map<ObjectId, TreeEntries> folders_;
 };
 
+// A clone made with `--filter` lacks objects by design.
+void require_whole_clone(const Path& repository) {
+  std::error_code ignored;
+  const auto is_promise = [](const auto& file) { return file.path().extension() == ".promisor"; };
+  if (std::ranges::none_of(std::filesystem::directory_iterator(pack_folder(repository), ignored),
+                           is_promise))
+    return;
+  throw uncheckable(
+      code::file_missing,
+      "{} is a partial clone, which has not fetched this; clone again without `--filter`",
+      repository.string());
+}
+
 // A repack may delete a pack between libgit2's finding it and opening it, so a failed read is
 // tried again with a new handle before it counts as damage.
 template <class Read>
-auto with_retries(Read read) {
+auto with_retries(const Path& repository, Read read) {
   for (int attempt = 1;; ++attempt) {
     try {
       return read(attempt > 1);
     } catch (const Error& error) {
-      if (error.code() != code::file_damaged || attempt == 3) throw;
+      if (error.code() != code::file_damaged) throw;
+      if (attempt < 3) continue;
+      require_whole_clone(repository);
+      throw;
     }
   }
 }
 
 TreeEntries top_of(const Path& repository, const ObjectId& commit) {
-  return with_retries([&](bool /*again*/) { return Repository(repository).top_of(commit); });
+  return with_retries(repository,
+                      [&](bool /*again*/) { return Repository(repository).top_of(commit); });
 }
 
 class Differ {
@@ -80,6 +99,7 @@ class Differ {
 
  private:
   void differs(const std::string& path, const ObjectId* before, const ObjectId* after) {
+    if (is_hosts_file(path)) return;
     if (path.ends_with('/') && path.size() < longest_path)
       return compare(path, entries_of(before, path), entries_of(after, path));
     visit_(path);
@@ -87,7 +107,7 @@ class Differ {
 
   TreeEntries entries_of(const ObjectId* id, const std::string& prefix) try {
     if (id == nullptr) return {};
-    return with_retries([&](bool again) {
+    return with_retries(path_, [&](bool again) {
       if (again) repository_ = Repository(path_);
       return repository_.tree(*id);
     });
@@ -106,7 +126,7 @@ class GitTree final : public FileTree {
       : repository_(std::move(repository)), top_(std::move(top)) {}
 
   [[nodiscard]] std::optional<std::string> read(const std::string& path) const override {
-    return with_retries([&](bool again) {
+    return with_retries(repository_, [&](bool again) {
       std::unique_ptr<Reader> reader = again ? nullptr : take_idle_reader();
       if (!reader) reader = std::make_unique<Reader>(repository_);
       auto bytes = reader->read(top_, path);
@@ -119,6 +139,8 @@ class GitTree final : public FileTree {
   void list(const Visitor& visit) const override {
     Differ(repository_, visit).compare("", {}, top_);
   }
+
+  [[nodiscard]] bool is_atomic() const override { return true; }
 
  private:
   std::unique_ptr<Reader> take_idle_reader() const {

@@ -12,6 +12,32 @@ bool is_repository(const Path& path) {
   return is_present(path / "HEAD") && is_present(path / "objects");
 }
 
+bool is_sparse_clone(const Path& path) {
+  return is_present(path / ".git/info/sparse-checkout") &&
+         run(git_command(path / ".git", {"config", "--bool", "core.sparseCheckout"})).output ==
+             "true\n";
+}
+
+ObjectId main_commit(const Path& repository) {
+  if (is_present(repository / "reftable")) {
+    throw uncheckable(code::git_error,
+                      "{0} keeps its branches in git's reftable format, which kledger cannot read; "
+                      "run `git --git-dir={0} refs migrate --ref-format=files`, or clone again "
+                      "with `--ref-format=files`",
+                      repository.string());
+  }
+  const Repository opened(repository);
+  if (const auto commit = opened.resolve(main_ref)) return *commit;
+  for (const char* other : {"refs/remotes/origin/main", "HEAD"}) {
+    if (!opened.resolve(other)) continue;
+    throw uncheckable(code::not_a_ledger,
+                      "{0} has no branch main, which is where a ledger is; `git --git-dir={0} "
+                      "branch main {1}` makes it",
+                      repository.string(), other);
+  }
+  throw uncheckable(code::not_a_ledger, "{} has no branch main", repository.string());
+}
+
 }  // namespace
 
 Location::Location(const std::string& name) : name_(name) {
@@ -23,7 +49,8 @@ Location::Location(const std::string& name) : name_(name) {
     repository_ = folder.repository();
   } else if (is_repository(path)) {
     repository_ = path;
-  } else if (!is_present(path / checkpoint_path) && !is_present(path / "tile")) {
+  } else if ((!is_present(path / checkpoint_path) && !is_present(path / "tile")) ||
+             is_sparse_clone(path)) {
     if (!is_repository(path / ".git")) {
       throw uncheckable(
           code::not_a_ledger,
@@ -41,15 +68,11 @@ bool Location::is_remote() const {
 FileTreePtr Location::files() const {
   if (is_remote()) return web_tree(name_);
   if (!repository_) return folder_tree(name_);
-  const auto head = Repository(*repository_).resolve(main_ref);
-  if (!head) throw uncheckable(code::not_a_ledger, "{} has no branch main", repository_->string());
-  return git_tree_at(*repository_, *head);
+  return git_tree_at(*repository_, main_commit(*repository_));
 }
 
 Checkpoint read_checkpoint(const FileTree& files) {
-  const auto note = files.read(std::string(checkpoint_path));
-  if (!note) throw refused(code::file_missing, "{} is missing", checkpoint_path);
-  return Checkpoint::parse(*note);
+  return Checkpoint::parse(files.require(std::string(checkpoint_path)));
 }
 
 }  // namespace kledger

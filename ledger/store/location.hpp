@@ -37,7 +37,8 @@ class Location {
   [[nodiscard]] bool is_remote() const;
   [[nodiscard]] const std::optional<LedgerFolder>& folder() const { return folder_; }
 
-  /// Set unless the ledger is a URL or plain files. A clone's work tree counts as plain files.
+  /// Set unless the ledger is a URL or plain files. A clone's work tree counts as plain files,
+  /// unless it is sparse.
   [[nodiscard]] const std::optional<Path>& repository() const { return repository_; }
 
   /// The files as they are now.

@@ -177,6 +177,10 @@ Command git_command(const Path& repository, const std::vector<std::string>& argu
       .arguments = {"git", "--git-dir=" + repository.string()},
       .environment = {"GIT_TERMINAL_PROMPT=0", "LC_ALL=C", "GIT_NO_REPLACE_OBJECTS=1", "GIT_DIR",
                       "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE"}};
+  // Git does not read the variable that names the authorities for the rest of kledger.
+  if (const std::string authorities = environment_variable("SSL_CERT_FILE");
+      !authorities.empty() && environment_variable("GIT_SSL_CAINFO").empty())
+    command.environment.push_back("GIT_SSL_CAINFO=" + authorities);
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
   return command;
 }

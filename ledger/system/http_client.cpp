@@ -1,8 +1,11 @@
 #include "ledger/system/http_client.hpp"
 
+#include <algorithm>
 #include <array>
+#include <thread>
 
 #include <boost/url/encode.hpp>
+#include <boost/url/parse.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
 #include <curl/curl.h>
 
@@ -31,6 +34,34 @@ struct Sink {
   }
 };
 
+bool is_loopback_url(const std::string& text) {
+  const auto url = boost::urls::parse_uri(text);
+  return url && (url->host() == "localhost" || url->host_ipv4_address().is_loopback() ||
+                 url->host_ipv6_address().is_loopback());
+}
+
+bool may_pass(long status) {
+  return status == 408 || status == 429 || (status >= 500 && status != 501);
+}
+
+void read_headers(CURL* handle, HttpClient::Reply& reply) {
+  const char* type = nullptr;
+  curl_off_t seconds = 0;
+  long version = 0;
+  curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &reply.status);
+  curl_easy_getinfo(handle, CURLINFO_CONTENT_TYPE, &type);
+  curl_easy_getinfo(handle, CURLINFO_RETRY_AFTER, &seconds);
+  curl_easy_getinfo(handle, CURLINFO_HTTP_VERSION, &version);
+  const auto has = [&](const char* name) {
+    curl_header* header = nullptr;
+    return curl_easy_header(handle, name, 0, CURLH_HEADER, -1, &header) == CURLHE_OK;
+  };
+  reply.type = to_lower(type != nullptr ? type : "");
+  reply.retry_after = std::chrono::seconds(std::clamp<curl_off_t>(seconds, 0, 86'400));
+  reply.is_framed =
+      version > CURL_HTTP_VERSION_1_1 || has("Content-Length") || has("Transfer-Encoding");
+}
+
 }  // namespace
 
 bool is_url(std::string_view text) {
@@ -44,12 +75,39 @@ std::string percent_encode(std::string_view text, const char* kept) {
 
 HttpClient::HttpClient(std::string base_url, std::chrono::milliseconds time_limit,
                        std::size_t reply_limit)
-    : base_url_(std::move(base_url)), time_limit_(time_limit), reply_limit_(reply_limit) {
+    : base_url_(std::move(base_url)),
+      time_limit_(time_limit),
+      reply_limit_(reply_limit),
+      is_direct_(is_loopback_url(base_url_)) {
   while (base_url_.ends_with('/')) base_url_.pop_back();
 }
 
 HttpClient::~HttpClient() {
   for (CURL* handle : idle_handles_) curl_easy_cleanup(handle);
+}
+
+HttpClient::Reply HttpClient::get_patiently(const std::string& target) const {
+  using Clock = std::chrono::steady_clock;
+  const Instant deadline = Clock::now() + std::chrono::minutes(2);
+  for (int tries = 1;; ++tries) {
+    std::this_thread::sleep_until(resume_at_.load());
+    const auto gives_up = [&](int most_tries, Instant next) {
+      const bool is_futile = Clock::now() < gave_up_at_.load() + std::chrono::seconds(1);
+      if (tries < most_tries && next < deadline && !is_futile) return false;
+      gave_up_at_ = Clock::now();
+      return true;
+    };
+    try {
+      Reply reply = get(target);
+      const Instant asked = Clock::now() + reply.retry_after;
+      const bool is_throttled = reply.status == 429 || reply.retry_after.count() > 0;
+      if (!may_pass(reply.status) || gives_up(is_throttled ? 9 : 6, asked)) return reply;
+      resume_at_ = std::max(resume_at_.load(), asked);
+    } catch (const Error&) {
+      if (!has_connected_ || gives_up(6, Clock::now())) throw;
+    }
+    std::this_thread::sleep_for(wait_after(tries));
+  }
 }
 
 HttpClient::Reply HttpClient::send(const std::string& target, std::optional<std::string_view> body,
@@ -81,16 +139,21 @@ HttpClient::Reply HttpClient::send(const std::string& target, std::optional<std:
   set(CURLOPT_WRITEFUNCTION, &Sink::take);
   set(CURLOPT_WRITEDATA, &sink);
   if (const char* authorities = std::getenv("SSL_CERT_FILE")) set(CURLOPT_CAINFO, authorities);
+  if (is_direct_) set(CURLOPT_PROXY, "");
   if (body) {
     set(CURLOPT_HTTPHEADER, headers.get());
     set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body->size()));
     set(CURLOPT_POSTFIELDS, body->empty() ? "" : &body->front());
   }
-  if (const CURLcode result = curl_easy_perform(handle.get()); result != CURLE_OK) {
+  const CURLcode result = curl_easy_perform(handle.get());
+  long sent = 0;
+  curl_easy_getinfo(handle.get(), CURLINFO_REQUEST_SIZE, &sent);
+  if (sent > 0) has_connected_ = true;
+  if (result != CURLE_OK) {
     throw uncheckable(code::network_error, "cannot reach {}: {}", url,
                       result == CURLE_WRITE_ERROR ? "the reply is too large" : detail.data());
   }
-  curl_easy_getinfo(handle.get(), CURLINFO_RESPONSE_CODE, &reply.status);
+  read_headers(handle.get(), reply);
   curl_easy_reset(handle.get());
 
   lock.lock();

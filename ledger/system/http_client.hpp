@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <mutex>
 #include <optional>
@@ -22,6 +23,10 @@ class HttpClient : Pinned {
   struct Reply {
     long status = 0;
     std::string body;
+    std::string type{};
+    std::chrono::seconds retry_after{};
+    bool is_framed =
+        true;  ///< False if only the connection's end marked the body's, as a cut does.
   };
 
   explicit HttpClient(std::string base_url,
@@ -38,15 +43,34 @@ class HttpClient : Pinned {
     return send(target, body, type);
   }
 
+  /// As get(), but tries again after what may pass: a broken reply, a 408, a 429 or a 5xx. It waits
+  /// as `Retry-After` asks, for up to two minutes, and otherwise for 3 s in all, or 25 s after a
+  /// 429. Returns the last reply. A server that has never been reached is tried only once.
+  [[nodiscard]] Reply get_patiently(const std::string& target) const;
+
+  /// How long to wait when `tries` have failed.
+  static std::chrono::milliseconds wait_after(int tries) {
+    return std::chrono::milliseconds(50 << tries);
+  }
+
+  /// Ignores `http_proxy` and its like, as is done anyway for a loopback address. Call it first.
+  void avoid_proxies() { is_direct_ = true; }
+
   [[nodiscard]] const std::string& base_url() const { return base_url_; }
 
  private:
+  using Instant = std::chrono::steady_clock::time_point;
+
   Reply send(const std::string& target, std::optional<std::string_view> body,
              const char* type) const;
 
   std::string base_url_;
   std::chrono::milliseconds time_limit_;
   std::size_t reply_limit_;
+  bool is_direct_;
+  mutable std::atomic<bool> has_connected_ = false;
+  mutable std::atomic<Instant> resume_at_{};   // One thread's `Retry-After` holds back them all.
+  mutable std::atomic<Instant> gave_up_at_{};  // Requests queued behind a failure do not wait too.
   mutable std::mutex mutex_;  // Guards `idle_handles_`. A handle in use belongs to one thread.
   mutable std::vector<void*> idle_handles_;
 };

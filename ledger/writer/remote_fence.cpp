@@ -77,10 +77,23 @@ class RemoteFence final : public Fence {
     const Outcome outcome =
         run(git({"push", "--porcelain", "--no-verify", "--", remote_, to_hex(commit) + ':' + ref}));
     if (outcome.succeeded()) return;
-    if (contains(outcome.output, "rejected]"))
+    // Git refuses a push that is behind, and the remote one that loses a race for the ref.
+    const bool is_declined = contains(outcome.output, "[remote rejected]");
+    if (contains(outcome.output, "[rejected]") || (is_declined && lost_race(outcome)))
       throw uncheckable(code::fenced, "{} refused to move {}; another writer may be ahead", remote_,
                         ref);
-    throw uncheckable(code::git_error, "cannot push to {}: {}", remote_, trim(outcome.errors));
+    if (!is_declined)
+      throw uncheckable(code::git_error, "cannot push to {}: {}", remote_, trim(outcome.errors));
+    const std::string_view reason =
+        std::string_view(outcome.output).substr(outcome.output.find("[remote rejected]"));
+    throw uncheckable(code::git_error, "{} refused to move {}: {}; {}", remote_, ref,
+                      split(reason, '\n').front(), first_characters(trim(outcome.errors), 600));
+  }
+
+  // Another writer holds the ref's lock, has just moved the ref, or has moved the fence.
+  [[nodiscard]] bool lost_race(const Outcome& push) const {
+    return contains(push.errors, ".lock': File exists") ||
+           contains(push.errors, " but expected ") || overtaken();
   }
 
   // Left by a fetch that was killed. The caller holds the writer's lock.

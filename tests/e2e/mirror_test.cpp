@@ -109,8 +109,9 @@ TEST_CASE("A bad upstream never changes a mirror", "[e2e]") {
     CHECK(mirror("edited") == "1 HISTORY_REWRITTEN");
   }
   SECTION("with an old record changed, or a file added") {
-    const std::string script = GENERATE(as<std::string>(), "echo >> $(ls records/000/* | head -1)",
-                                        "git rm -q $(ls records/000/* | head -1)", "echo > README");
+    const std::string script =
+        GENERATE(as<std::string>(), "echo >> $(ls records/000/* | head -1)",
+                 "git rm -q $(ls records/000/* | head -1)", "echo > tile/README");
     in_clone(script + " && git add -A && git commit -q -m Edited");
     CHECK(mirror("edited").starts_with("1 FILE_"));
     CHECK(box({"verify", evidence(), "--trust", "trust"}).says("FAILED"));

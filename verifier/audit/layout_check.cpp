@@ -20,6 +20,18 @@ bool is_expected(const std::string& path, const Snapshot& log) {
   return path == checkpoint_path || path == attributes_path;
 }
 
+// Whether a later checkpoint could cover a file that this one does not.
+bool is_ahead(const std::string& path, const Snapshot& log) {
+  if (Tile::parse(path)) return !is_expected(path, log);
+  const auto digest = digest_in_path(path);
+  if (!digest || !log.lookup(LookupKey::record(*digest)).empty()) return false;
+  const std::size_t folder = path.find('/');
+  const auto bundle = Tile::parse("tile/entries" + path.substr(folder, path.rfind('/') - folder));
+  return bundle && bundle->n >= log.size() / tile_width &&
+         (path == record_path(bundle->first(), *digest, Kind::artifact) ||
+          path == record_path(bundle->first(), *digest, Kind::statement));
+}
+
 }  // namespace
 
 void require_expected(const std::string& path, const Snapshot& log) {
@@ -41,13 +53,8 @@ void require_contents(const std::string& path, std::string_view bytes, const Sna
 
 void check_path(const FileTree& files, const std::string& path, const Snapshot& log) {
   require_expected(path, log);
-  std::optional<std::string> bytes;
-  try {
-    bytes = files.read(path);
-  } catch (const Error& error) {
-    throw error.at(path);
-  }
-  if (bytes) return require_contents(path, *bytes, log);
+  if (const auto bytes = read_naming_path(files, path)) return require_contents(path, *bytes, log);
+  if (path == attributes_path) return;  // It is only for git, and many hosts drop dotfiles.
   const auto tile = Tile::parse(path);
   const bool replaced =
       tile && tile->is_partial() && !Tile::in_tree(log.size(), tile->level, tile->n).is_partial();
@@ -55,7 +62,9 @@ void check_path(const FileTree& files, const std::string& path, const Snapshot& 
 }
 
 void check_for_strays(const FileTree& files, const Snapshot& log, Findings& findings) {
+  std::vector<std::string> ahead;
   const auto check = [&](const std::string& path) {
+    if (!files.is_atomic() && is_ahead(path, log)) return ahead.push_back(path);
     try {
       if (!contains(path, ".p/") && path != attributes_path) return require_expected(path, log);
       check_path(files, path, log);
@@ -69,10 +78,17 @@ void check_for_strays(const FileTree& files, const Snapshot& log, Findings& find
   std::uint64_t records = 0;
   files.list(
       [&](const std::string& path) { digest_in_path(path) ? void(++records) : check(path); });
-  if (findings.ok() && records == log.record_count()) return;
-  files.list([&](const std::string& path) {
-    if (digest_in_path(path)) check(path);
-  });
+  if (!findings.ok() || records != log.record_count()) {
+    files.list([&](const std::string& path) {
+      if (digest_in_path(path)) check(path);
+    });
+  }
+  if (ahead.empty()) return;
+  findings.warnings.push_back(
+      {code::file_stray, std::nullopt,
+       fmt::format("{} is no part of the ledger at this checkpoint, so an update may be under way; "
+                   "{} went unchecked",
+                   std::ranges::min(ahead), counted(ahead.size(), "such file"))});
 }
 
 }  // namespace kledger

@@ -16,6 +16,7 @@ void require_contents(const std::string& path, std::string_view bytes, const Sna
 void check_path(const FileTree& files, const std::string& path, const Snapshot& log);
 
 /// After a replay() from nothing, which has read every record and full tile: checks the rest.
+/// Outside git, files that an update would put ahead of its checkpoint are only a warning.
 void check_for_strays(const FileTree& files, const Snapshot& log, Findings& findings);
 
 }  // namespace kledger

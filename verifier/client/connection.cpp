@@ -92,6 +92,7 @@ void Connection::begin_writing() {
   for (const auto deadline = now() + lock_patience; !lock_;) {
     if (const auto url = running_daemon(*folder)) {
       server_ = std::make_unique<HttpClient>(*url);
+      server_->avoid_proxies();
       return;
     }
     try {

@@ -1,0 +1,111 @@
+// A ledger's files on a web server. Hosts and networks fail in many ways that say nothing about
+// the ledger, so only a whole reply that can be the file is ever handed on to be judged.
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <thread>
+
+#include "ledger/base/errors.hpp"
+#include "ledger/base/text.hpp"
+#include "ledger/log/layout.hpp"
+#include "ledger/store/file_tree.hpp"
+#include "ledger/system/http_client.hpp"
+
+namespace kledger {
+namespace {
+
+// Each wait is twice the last, so these take 0.3 s and 1.5 s.
+constexpr int tries_if_optional = 3;
+constexpr int tries_if_required = 5;
+
+bool starts_as_markup(std::string_view body) {
+  constexpr std::array openings{"<!doctype", "<!--",   "<?xml",   "<html", "<head", "<body",
+                                "<meta",     "<title", "<script", "<div",  "<h1>"};
+  consume(body, "\xEF\xBB\xBF");
+  const std::string start = to_lower(trim(body).substr(0, 16));
+  return std::ranges::any_of(openings, [&](const char* tag) { return start.starts_with(tag); });
+}
+
+// An index, login or error page in place of the file. Only an artifact may be markup itself.
+bool is_hosts_page(const std::string& path, const HttpClient::Reply& reply) {
+  if (!path.ends_with(".bin")) return starts_as_markup(reply.body);
+  return reply.type.starts_with("text/html") && starts_as_markup(reply.body) &&
+         digest_in_path(path) != Digest::of(reply.body);
+}
+
+// Whether `body` may be only the start of the file.
+bool may_be_cut(const std::string& path, std::string_view body) try {
+  if (const auto digest = digest_in_path(path)) return Digest::of(body) != *digest;
+  if (const auto tile = Tile::parse(path)) {
+    return (tile->of_entries ? split_bundle(body).size() : body.size() / sizeof(Hash)) <
+           tile->width;
+  }
+  if (path == checkpoint_path) return !body.ends_with('\n') || !contains(body, "\n\n—");
+  return path == attributes_path && body.size() < attributes_content.size();
+} catch (const Error&) {
+  return true;
+}
+
+class WebTree final : public FileTree {
+ public:
+  explicit WebTree(const std::string& url) : client_(url, std::chrono::minutes(2), most_bytes) {}
+
+  [[nodiscard]] std::optional<std::string> read(const std::string& path) const override {
+    Answer answer = ask(path, false);
+    if (answer.status == 403) denies_what_it_lacks_ = true;
+    return std::move(answer.file);
+  }
+
+  [[nodiscard]] std::string require(const std::string& path) const override {
+    Answer answer = ask(path, true);
+    if (answer.file) return std::move(*answer.file);
+    throw uncheckable(code::file_missing,
+                      "{}/{} answered {}; an upload may be under way, or the host may want a login",
+                      client_.base_url(), path,
+                      answer.status == 200 ? "with a web page" : std::to_string(answer.status));
+  }
+
+  void list(const Visitor& /*visit*/) const override {}
+
+ private:
+  struct Answer {
+    long status = 0;
+    std::optional<std::string> file{};
+  };
+
+  Answer ask(const std::string& path, bool is_required) const {
+    for (int tries = 1;; ++tries) {
+      HttpClient::Reply reply = client_.get_patiently('/' + path);
+      const bool is_last = tries >= (is_required ? tries_if_required : tries_if_optional);
+      if (reply.status == 200 && !is_hosts_page(path, reply)) {
+        if (!may_be_cut(path, reply.body)) return {reply.status, std::move(reply.body)};
+        // What the host keeps sending, and says is all of the file, is the file that it has.
+        if (tries >= tries_if_optional && reply.is_framed && !reply.body.empty())
+          return {reply.status, std::move(reply.body)};
+        if (is_last)
+          throw uncheckable(code::network_error, "{}/{} keeps coming cut short", client_.base_url(),
+                            path);
+      } else if (reply.status != 200 && reply.status != 403 && reply.status != 404 &&
+                 reply.status != 410) {
+        throw uncheckable(code::server_error, "{}/{} answered {}", client_.base_url(), path,
+                          reply.status);
+      } else if (is_last || !(is_required || (reply.status == 403 && !denies_what_it_lacks_))) {
+        return {reply.status};
+      }
+      std::this_thread::sleep_for(HttpClient::wait_after(tries));
+    }
+  }
+
+  HttpClient client_;
+  // A bucket that may not be listed says 403 for what it lacks, and is not worth asking twice.
+  mutable std::atomic<bool> denies_what_it_lacks_ = false;
+};
+
+}  // namespace
+
+FileTreePtr web_tree(const std::string& url) {
+  return std::make_shared<WebTree>(url);
+}
+
+}  // namespace kledger
