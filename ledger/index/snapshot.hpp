@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "ledger/index/database.hpp"
+#include "ledger/index/provable_log.hpp"
 #include "ledger/log/layout.hpp"
-#include "ledger/rules/view.hpp"
 
 namespace kledger {
 
@@ -29,7 +29,7 @@ class QueryIndex : Pinned {
 };
 
 /// An index at one moment. Cheap to make; keep it short, and to one thread.
-class Snapshot : public View, public HashReader, public PageReader {
+class Snapshot : public ProvableLog {
  public:
   /// Returns false to stop.
   using RecordVisitor = std::function<bool(Position first, const Digest&, const Facts&)>;
@@ -39,28 +39,20 @@ class Snapshot : public View, public HashReader, public PageReader {
   [[nodiscard]] std::uint64_t size() const override { return transaction_.count(Table::entries); }
   [[nodiscard]] const PolicyHistory& policies() const override;
   [[nodiscard]] Positions lookup(const LookupKey& key) const override;
-  [[nodiscard]] Entry entry(Position position) const override {
-    return Entry::parse(entry_bytes(position));
-  }
   [[nodiscard]] std::shared_ptr<const Statement> statement(Position position) const override;
   [[nodiscard]] Facts facts(Position first) const override;
-  [[nodiscard]] std::string manifest(Position first) const override {
-    return std::string(record_bytes(first));
-  }
   [[nodiscard]] Hash subtree_hash(unsigned level, std::uint64_t n) const override;
   [[nodiscard]] std::optional<std::string_view> page(std::string_view name) const override;
 
   /// The latest checkpoint, or an empty text.
-  [[nodiscard]] std::string_view checkpoint() const;
+  [[nodiscard]] std::string_view checkpoint() const override;
 
   /// The earliest checkpoint that this index has seen to include `position`.
   [[nodiscard]] std::string checkpoint_including(Position position) const;
 
-  [[nodiscard]] std::string_view entry_bytes(Position position) const;
+  [[nodiscard]] std::string_view entry_bytes(Position position) const override;
   [[nodiscard]] Digest digest_at(Position first) const;
-
-  /// A manifest's or statement's bytes, hashed again before they are returned.
-  [[nodiscard]] std::string_view record_bytes(Position first) const;
+  [[nodiscard]] std::string_view record_bytes(Position first) const override;
 
   /// What the file of `tile` must hold. Requires that the tree has grown that far.
   [[nodiscard]] std::string tile_bytes(const Tile& tile) const;
@@ -68,13 +60,16 @@ class Snapshot : public View, public HashReader, public PageReader {
   [[nodiscard]] std::optional<Position> find_payload(const Digest& payload) const;
   [[nodiscard]] std::optional<Position> find_run_in_group(const Digest& comparison_key) const;
   [[nodiscard]] std::vector<Digest> digests_starting_with(std::string_view hex,
-                                                          std::size_t most) const;
+                                                          std::size_t most) const override;
   [[nodiscard]] Positions statements_signed_by(const std::string& fingerprint, Position from,
                                                std::size_t most) const;
 
   [[nodiscard]] std::uint64_t record_count() const { return transaction_.count(Table::facts); }
   /// Visits distinct records in the order of their first entries.
   void scan_records(Position from, const RecordVisitor& visit) const;
+
+  /// Everything that the map held when the log had `size` entries.
+  [[nodiscard]] std::vector<MapAddition> map_contents(std::uint64_t size) const;
 
  protected:
   Snapshot(const QueryIndex& index, Transaction::Access access)

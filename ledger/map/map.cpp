@@ -174,6 +174,25 @@ Hash extend_map(std::vector<MapAddition> additions, const PageReader& reader, Pa
   return Extender{reader, writer}.extend(Page::load("", reader), "", additions);
 }
 
+Hash build_map_part(const std::string& name, std::span<const MapAddition> contents,
+                    PageWriter& writer) {
+  struct NoPages final : PageReader {
+    [[nodiscard]] std::optional<std::string_view> page(std::string_view /*name*/) const override {
+      return std::nullopt;
+    }
+  };
+  return Extender{NoPages(), writer}.extend(Page(), name, contents);
+}
+
+Hash join_map_parts(const std::string& name, const std::map<unsigned, Hash>& parts,
+                    PageWriter& writer) {
+  Page page;
+  for (const auto& [digit, root] : parts) page.change(digit) = {Slot::Holds::page, {}, root};
+  const Hash root = page.hash_of({}, first_bit_of(name)).value();
+  writer.put_page(name, page.bytes());
+  return root;
+}
+
 MapProof prove_lookup(const Hash& key, const PageReader& reader) {
   MapProof proof;
   for (std::string name;;) {

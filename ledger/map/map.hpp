@@ -9,7 +9,9 @@
 //
 // A key's bits lead to exactly one leaf. If that leaf is another key's, the key is absent.
 
+#include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -42,6 +44,16 @@ struct MapAddition {
 
 /// Returns the new root. The map must not be empty afterwards.
 Hash extend_map(std::vector<MapAddition> additions, const PageReader& reader, PageWriter& writer);
+
+/// Writes the page `name` and those below it, for a part of a map that holds just `contents`.
+/// Returns that part's root. Requires some contents, sorted, whose keys all start with `name`.
+Hash build_map_part(const std::string& name, std::span<const MapAddition> contents,
+                    PageWriter& writer);
+
+/// Writes the page `name`, given the root of the part under each of its digits that has any.
+/// Returns the page's root. Requires at least one part.
+Hash join_map_parts(const std::string& name, const std::map<unsigned, Hash>& parts,
+                    PageWriter& writer);
 
 struct MapProof {
   std::string path;       ///< From the root down: each node's bit and its other child's hash.

@@ -25,6 +25,7 @@ class LookupKey {
 
   /// A shorter spelling, of one length for each family of keys, that sorts as str() does.
   [[nodiscard]] const std::string& packed() const { return packed_; }
+  static LookupKey unpack(std::string_view packed) { return LookupKey(std::string(packed)); }
 
   auto operator<=>(const LookupKey&) const = default;
 

@@ -46,15 +46,14 @@ class Prover::Parts {
     return checkpoint == checkpoint_ && bytes_ < most_kept_bytes;
   }
 
-  const Pieces& bundle(const Snapshot& log, const Question& question) {
+  const Pieces& bundle(const ProvableLog& log, const Question& question) {
     return bundles_.get(question, [&] { return assemble(log, question); }).pieces;
   }
 
  private:
   struct Item {
     Entry entry;
-    std::string json;    // without its record or its closing brace
-    std::string record;  // if this is a manifest's or statement's first entry
+    std::string json;  // without its record or its closing brace
   };
 
   struct Bundle {
@@ -62,25 +61,28 @@ class Prover::Parts {
     std::unique_ptr<std::string> tail;
   };
 
-  const Item& item(const Snapshot& log, Position position) {
+  const Item& item(const ProvableLog& log, Position position) {
     return items_.get(position, [&] {
-      Item made{log.entry(position), "", ""};
-      const Entry& entry = made.entry;
-      made.json =
-          fmt::format(R"({{"entry":{},"index":{},"proof":"{}")", log.entry_bytes(position),
-                      position, to_base64(join_hashes(prove_inclusion(position, log.size(), log))));
-      if (entry.kind == Kind::statement ||
-          (is_manifest(entry.kind) &&
-           log.lookup(LookupKey::record(entry.digest)).front() == position)) {
-        made.record = log.record_bytes(position);
-      }
+      Item made{log.entry(position),
+                fmt::format(R"({{"entry":{},"index":{},"proof":"{}")", log.entry_bytes(position),
+                            position,
+                            to_base64(join_hashes(prove_inclusion(position, log.size(), log))))};
       made.entry.listing.reset();
-      bytes_ += sizeof made + made.json.size() + made.record.size();
+      bytes_ += sizeof made + made.json.size();
       return made;
     });
   }
 
-  const std::string& lookup(const Snapshot& log, const LookupKey& key, const Positions& positions) {
+  const std::string& record(const ProvableLog& log, Position first) {
+    return records_.get(first, [&] {
+      std::string bytes(log.record_bytes(first));
+      bytes_ += 128 + bytes.size();
+      return bytes;
+    });
+  }
+
+  const std::string& lookup(const ProvableLog& log, const LookupKey& key,
+                            const Positions& positions) {
     return lookups_.get(key, [&] {
       const MapProof proof = prove_lookup(key.hash(), log);
       Json json = Json::object({{"entries", positions}, {"path", to_base64(proof.path)}});
@@ -92,7 +94,7 @@ class Prover::Parts {
     });
   }
 
-  Bundle assemble(const Snapshot& log, const Question& question) {
+  Bundle assemble(const ProvableLog& log, const Question& question) {
     std::map<std::string, std::string_view> lookups;
     std::set<Position> positions{log.size() - 1};
     walk_question(log, question, [&](const LookupKey& key) {
@@ -107,10 +109,14 @@ class Prover::Parts {
     });
 
     Pieces pieces{head_, R"(,"entries":[)"};
+    std::set<Digest> given;
     for (const Position position : positions) {
       const Item& part = item(log, position);
       pieces.emplace_back(part.json);
-      if (!part.record.empty()) pieces.insert(pieces.end(), {R"(,"record":)", part.record});
+      // A record goes with its first entry, which a bundle has whenever it has a later one.
+      const Kind kind = part.entry.kind;
+      if ((kind == Kind::statement || is_manifest(kind)) && given.insert(part.entry.digest).second)
+        pieces.insert(pieces.end(), {R"(,"record":)", record(log, position)});
       pieces.emplace_back("},");
     }
     pieces.back() = R"(}],"format":"kledger-proof/1","lookups":{)";
@@ -128,11 +134,12 @@ class Prover::Parts {
   std::string head_;
   std::atomic<std::size_t> bytes_ = 0;
   Memo<Position, Item> items_;
+  Memo<Position, std::string> records_;
   Memo<LookupKey, std::string> lookups_;
   Memo<Question, Bundle> bundles_;
 };
 
-std::string Prover::prove(const Snapshot& log, const Question& question) const {
+std::string Prover::prove(const ProvableLog& log, const Question& question) const {
   const std::string_view checkpoint = log.checkpoint();
   std::shared_ptr<Parts> retired;  // freed outside the lock
   std::unique_lock lock(mutex_);
@@ -150,7 +157,7 @@ std::string Prover::prove(const Snapshot& log, const Question& question) const {
   return bundle;
 }
 
-std::string prove_entry(const Snapshot& log, Position position, std::string_view checkpoint) {
+std::string prove_entry(const ProvableLog& log, Position position, std::string_view checkpoint) {
   const MerkleProof hashes = prove_inclusion(position, Checkpoint::parse(checkpoint).size(), log);
   return TlogProof{std::string(log.entry_bytes(position)), position, hashes,
                    std::string(checkpoint)}

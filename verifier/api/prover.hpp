@@ -3,7 +3,7 @@
 #include <memory>
 #include <mutex>
 
-#include "ledger/index/snapshot.hpp"
+#include "ledger/index/provable_log.hpp"
 #include "verifier/proof/question.hpp"
 
 namespace kledger {
@@ -12,7 +12,7 @@ namespace kledger {
 /// that it has made, up to a fixed amount of memory. Thread-safe.
 class Prover {
  public:
-  [[nodiscard]] std::string prove(const Snapshot& log, const Question& question) const;
+  [[nodiscard]] std::string prove(const ProvableLog& log, const Question& question) const;
 
  private:
   class Parts;
@@ -22,6 +22,6 @@ class Prover {
 };
 
 /// A C2SP tlog-proof of the entry at `position`, which `checkpoint` must include.
-std::string prove_entry(const Snapshot& log, Position position, std::string_view checkpoint);
+std::string prove_entry(const ProvableLog& log, Position position, std::string_view checkpoint);
 
 }  // namespace kledger

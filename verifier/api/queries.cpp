@@ -91,7 +91,7 @@ class Filter {
 
 }  // namespace
 
-std::variant<Ref, Unresolved> complete(const Snapshot& log, const Ref& ref) {
+std::variant<Ref, Unresolved> complete(const ProvableLog& log, const Ref& ref) {
   if (ref.form() != Ref::Form::prefix) return ref;
   const std::vector<Digest> found = log.digests_starting_with(ref.text(), most_candidates);
   if (found.size() == 1) return Ref(found.front());
@@ -103,18 +103,18 @@ std::variant<Ref, Unresolved> complete(const Snapshot& log, const Ref& ref) {
                                  join(Json(found).texts(), ", "))}};
 }
 
-Ref require_complete(const Snapshot& log, const Ref& ref) {
+Ref require_complete(const ProvableLog& log, const Ref& ref) {
   return require_resolved(complete(log, ref));
 }
 
-Answer ask(const Snapshot& log, const Ref& ref, Extras extras) {
+Answer ask(const ProvableLog& log, const Ref& ref, Extras extras) {
   return match(
       complete(log, ref),
       [&](const Ref& whole) -> Answer { return verdict_on(log, whole, extras); },
       [](const Unresolved& unresolved) -> Answer { return unresolved; });
 }
 
-RecordVerdict require_record(const Snapshot& log, const Ref& ref, Extras extras,
+RecordVerdict require_record(const ProvableLog& log, const Ref& ref, Extras extras,
                              const std::string& at) {
   const Ref whole = require_complete(log, ref);
   RecordVerdict verdict = at.empty()
@@ -124,7 +124,7 @@ RecordVerdict require_record(const Snapshot& log, const Ref& ref, Extras extras,
   return verdict;
 }
 
-std::uint64_t size_at(const Snapshot& log, const std::string& at) {
+std::uint64_t size_at(const ProvableLog& log, const std::string& at) {
   const auto entries = std::views::iota(Position{0}, log.size());
   if (const auto size = parse_decimal(at)) {
     if (*size < 1 || *size > log.size())

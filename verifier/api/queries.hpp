@@ -10,21 +10,21 @@
 namespace kledger {
 
 /// Returns `ref`, with a prefix made whole.
-std::variant<Ref, Unresolved> complete(const Snapshot& log, const Ref& ref);
+std::variant<Ref, Unresolved> complete(const ProvableLog& log, const Ref& ref);
 
 /// As complete(), but throws `NOT_FOUND`, or `AMBIGUOUS_REF` with the candidates.
-Ref require_complete(const Snapshot& log, const Ref& ref);
+Ref require_complete(const ProvableLog& log, const Ref& ref);
 
 /// Gives the index's word on `ref`.
-Answer ask(const Snapshot& log, const Ref& ref, Extras extras = {});
+Answer ask(const ProvableLog& log, const Ref& ref, Extras extras = {});
 
 /// Gives the verdict on a record that stood at `at`, or stands now if that is empty. Throws
 /// `NOT_FOUND` or `RECORD_REVOKED`.
-RecordVerdict require_record(const Snapshot& log, const Ref& ref, Extras extras = {},
+RecordVerdict require_record(const ProvableLog& log, const Ref& ref, Extras extras = {},
                              const std::string& at = "");
 
 /// The size that `at` names: a size, a time, or a date, which means the end of that day in UTC.
-std::uint64_t size_at(const Snapshot& log, const std::string& at);
+std::uint64_t size_at(const ProvableLog& log, const std::string& at);
 
 template <class Row>
 struct Page {

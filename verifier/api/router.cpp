@@ -30,6 +30,14 @@ std::optional<Parameters> match_path(std::string_view pattern, std::string_view 
 
 }  // namespace
 
+Response immutable_response(const char* type, std::string bytes) {
+  std::string tag = '"' + Digest::of(bytes).hex() + '"';
+  return {200,
+          type,
+          std::move(bytes),
+          {{"Cache-Control", "public, max-age=31536000, immutable"}, {"ETag", "W/" + tag}}};
+}
+
 unsigned status_of(const Error& error) {
   static const std::map<std::string, unsigned> statuses{{code::not_found, 404},
                                                         {code::record_revoked, 404},

@@ -56,6 +56,9 @@ constexpr const char* binary_type = "application/octet-stream";
 
 Response json_response(const PlainJson& value, unsigned status = 200);
 
+/// An answer that will never change, and that any cache may keep.
+Response immutable_response(const char* type, std::string bytes);
+
 unsigned status_of(const Error& error);
 
 /// An RFC 9457 problem, and the way back from one.

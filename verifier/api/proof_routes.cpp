@@ -1,0 +1,94 @@
+#include "verifier/api/proof_routes.hpp"
+
+#include "ledger/base/bytes.hpp"
+#include "verifier/api/prover.hpp"
+#include "verifier/api/queries.hpp"
+#include "verifier/verdict/to_json.hpp"
+
+namespace kledger {
+namespace {
+
+Response get_record(const ProvableLog& log, const Request& request) {
+  return json_response(require_record(log, Ref::parse(request.text("ref")),
+                                      {.notes = true, .rank = true}, request.text("at")));
+}
+
+Response get_tlog_proof(const ProvableLog& log, const Request& request) {
+  const RecordVerdict verdict = require_record(log, Ref::parse(request.text("ref")));
+  return {200, text_type, prove_entry(log, verdict.present()->standing.back(), log.checkpoint())};
+}
+
+Response get_consistency(const ProvableLog& log, const Request& request) {
+  const std::uint64_t from = request.number("from").value_or(1);
+  const std::uint64_t to = request.number("to").value_or(log.size());
+  if (from < 1 || from > to || to > log.size())
+    throw refused(code::not_found, "expected 1 <= from <= to <= {}", log.size());
+  return json_response(
+      PlainJson({{"from", from},
+                 {"to", to},
+                 {"proof", to_base64(join_hashes(prove_consistency(from, to, log)))}}));
+}
+
+Response get_entry(const ProvableLog& log, const Request& request) {
+  const Position position = request.number("index").value_or(0);
+  if (position >= log.size())
+    throw refused(code::not_found, "the log has only {} entries", log.size());
+  return immutable_response(json_type, std::string(log.entry_bytes(position)));
+}
+
+Response get_policy(const ProvableLog& log, const Request& /*request*/) {
+  return json_response(log.policies());
+}
+
+}  // namespace
+
+void add_proof_routes(Router& router, const LogOpener& open) {
+  const auto on_log = [&open](const auto& handler) {
+    return
+        [open, handler](const Request& request) -> Response { return handler(*open(), request); };
+  };
+  const auto get_proof = [prover = std::make_shared<Prover>()](const ProvableLog& log,
+                                                               const Request& request) {
+    const Question question{require_complete(log, Ref::parse(request.text("ref"))),
+                            {request.flag("notes"), request.flag("rank")}};
+    return Response{200, json_type, prover->prove(log, question)};
+  };
+
+  router.add({"GET",
+              "/v1/records/{ref}/proof",
+              "A proof bundle, of presence or of absence",
+              on_log(get_proof),
+              {{"notes", "Also prove attestations and reports", schema::boolean()},
+               {"rank", "Also prove the rank", schema::boolean()}},
+              json_type,
+              &proof_schema()});
+  router.add({"GET",
+              "/v1/records/{ref}/tlog-proof",
+              "A C2SP tlog-proof of the record's latest entry",
+              on_log(get_tlog_proof),
+              {},
+              text_type});
+  router.add({"GET",
+              "/v1/records/{ref}",
+              "What the ledger says of a record",
+              on_log(get_record),
+              {{"at", "An earlier size, date or time", schema::text()}}});
+  router.add({"GET", "/v1/entries/{index}", "One entry of the log", on_log(get_entry)});
+  router.add({"GET", "/v1/policy", "The policy in force", on_log(get_policy)});
+  router.add({"GET",
+              "/v1/consistency",
+              "An RFC 6962 consistency proof",
+              on_log(get_consistency),
+              {{"from", "The smaller size", schema::integer(1)},
+               {"to", "The larger size", schema::integer(1)}}});
+  router.add({"GET",
+              "/checkpoint",
+              "The latest checkpoint (C2SP tlog-checkpoint)",
+              on_log([](const ProvableLog& log, const Request&) {
+                return Response{200, text_type, std::string(log.checkpoint())};
+              }),
+              {},
+              text_type});
+}
+
+}  // namespace kledger
