@@ -87,10 +87,17 @@ std::string read_tile(const FileTree& files, const Tile& tile) {
   if (auto partial = read_naming_path(files, tile.path())) return std::move(*partial);
   const auto full = read_naming_path(files, tile.full().path());
   if (!full) return require_file(files, tile.path());
-  ByteReader reader(*full);
+  if (const auto start = start_of_tile(*full, tile)) return std::string(*start);
+  throw refused(code::file_changed, "{} has the wrong length", tile.full().path());
+}
+
+std::optional<std::string_view> start_of_tile(std::string_view wider, const Tile& tile) try {
+  ByteReader reader(wider);
   for (unsigned i = 0; i < tile.width; ++i)
     reader.take(tile.of_entries ? reader.number(2) : sizeof(Hash));
-  return full->substr(0, full->size() - reader.rest().size());
+  return wider.substr(0, wider.size() - reader.rest().size());
+} catch (const Error&) {
+  return std::nullopt;
 }
 
 std::optional<std::vector<Hash>> read_leaves(const FileTree& files, const TreeEdge& edge,

@@ -20,6 +20,9 @@ std::string require_file(const FileTree& files, const std::string& path);
 /// A tile's file, or that much of the full tile if that has since replaced it.
 std::string read_tile(const FileTree& files, const Tile& tile);
 
+/// The part of a wider tile's bytes that is `tile`, unless they are too few.
+std::optional<std::string_view> start_of_tile(std::string_view wider, const Tile& tile);
+
 /// The leaf hashes that grow `edge` into `head`, if the files hold any that do. A file that
 /// disagrees with them is a failure in `findings`.
 std::optional<std::vector<Hash>> read_leaves(const FileTree& files, const TreeEdge& edge,

@@ -171,19 +171,11 @@ void check_tiles(const FileTree& files, std::uint64_t old_size, const Appender& 
   }
 }
 
-}  // namespace
-
-void check_tile(const FileTree& files, const Tile& tile, const Snapshot& index) {
-  if (read_tile(files, tile) != index.tile_bytes(tile))
-    throw refused(code::file_changed, "{} does not match the log", tile.path());
-}
-
-Findings replay(const FileTree& files, const TreeHead& head, Appender& index,
+void replay_into(Findings& findings, const FileTree& files, const TreeHead& head, Appender& index,
                 const std::stop_token& stop) {
-  Findings findings;
   const Position from = index.size();
   const auto leaves = read_leaves(files, index.edge(), head, findings);
-  if (!leaves) return findings;
+  if (!leaves) return;
 
   Replayer replayer(files, index, head, findings);
   Pipeline<std::vector<ReadEntry>> bundles([&](std::vector<ReadEntry> entries) {
@@ -201,6 +193,24 @@ Findings replay(const FileTree& files, const TreeHead& head, Appender& index,
   bundles.finish();
   replayer.finish();
   if (!replayer.broken()) check_tiles(files, from, index, replayer.partial_tiles(), findings);
+}
+
+}  // namespace
+
+void check_tile(const FileTree& files, const Tile& tile, const Snapshot& index) {
+  if (read_tile(files, tile) != index.tile_bytes(tile))
+    throw refused(code::file_changed, "{} does not match the log", tile.path());
+}
+
+Findings replay(const FileTree& files, const TreeHead& head, Appender& index,
+                const std::stop_token& stop) {
+  Findings findings;
+  try {
+    replay_into(findings, files, head, index, stop);
+  } catch (const Error&) {
+    // A proven fault stands, even if a host then fails to give the rest.
+    if (findings.ok()) throw;
+  }
   return findings;
 }
 

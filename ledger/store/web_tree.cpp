@@ -34,15 +34,15 @@ bool is_hosts_page(const std::string& path, const HttpClient::Reply& reply) {
          digest_in_path(path) != Digest::of(reply.body);
 }
 
-// Whether `body` may be only the start of the file.
-bool may_be_cut(const std::string& path, std::string_view body) try {
+// Whether `body` is plainly not the file, as when it is cut short or is some other text.
+bool looks_wrong(const std::string& path, std::string_view body) try {
   if (const auto digest = digest_in_path(path)) return Digest::of(body) != *digest;
   if (const auto tile = Tile::parse(path)) {
-    return (tile->of_entries ? split_bundle(body).size() : body.size() / sizeof(Hash)) <
-           tile->width;
+    return tile->of_entries ? split_bundle(body).size() != tile->width
+                            : body.size() != tile->width * sizeof(Hash);
   }
   if (path == checkpoint_path) return !body.ends_with('\n') || !contains(body, "\n\n—");
-  return path == attributes_path && body.size() < attributes_content.size();
+  return path == attributes_path && body != attributes_content;
 } catch (const Error&) {
   return true;
 }
@@ -78,8 +78,10 @@ class WebTree final : public FileTree {
     for (int tries = 1;; ++tries) {
       HttpClient::Reply reply = client_.get_patiently('/' + path);
       const bool is_last = tries >= (is_required ? tries_if_required : tries_if_optional);
-      if (reply.status == 200 && !is_hosts_page(path, reply)) {
-        if (!may_be_cut(path, reply.body)) return {reply.status, std::move(reply.body)};
+      const bool is_wrong = reply.status == 200 && looks_wrong(path, reply.body);
+      if (reply.status == 200 && !is_hosts_page(path, reply) &&
+          !(is_wrong && answers_any_path_with(reply.body))) {
+        if (!is_wrong) return {reply.status, std::move(reply.body)};
         // What the host keeps sending, and says is all of the file, is the file that it has.
         if (tries >= tries_if_optional && reply.is_framed && !reply.body.empty())
           return {reply.status, std::move(reply.body)};
@@ -95,6 +97,11 @@ class WebTree final : public FileTree {
       }
       std::this_thread::sleep_for(HttpClient::wait_after(tries));
     }
+  }
+
+  [[nodiscard]] bool answers_any_path_with(const std::string& body) const {
+    const HttpClient::Reply reply = client_.get_patiently("/no-such-file");
+    return reply.status == 200 && reply.body == body;
   }
 
   HttpClient client_;

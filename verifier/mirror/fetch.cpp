@@ -2,6 +2,8 @@
 
 #include "ledger/base/errors.hpp"
 #include "ledger/base/text.hpp"
+#include "ledger/log/layout.hpp"
+#include "ledger/store/location.hpp"
 #include "ledger/system/http_client.hpp"
 
 namespace kledger {
@@ -22,7 +24,34 @@ Command transfer_command(const Path& repository, const std::string& url, const O
   return command;
 }
 
+// A static host may answer any path with its index page, so only a daemon's reply is JSON.
+std::optional<std::string> git_remote_at(const HttpClient& server) {
+  const HttpClient::Reply status = server.get_patiently("/v1/status");
+  if (status.status == 200 && status.body.starts_with('{'))
+    return server.base_url() + "/ledger.git";
+  if (status.status == 429 || status.status >= 500)
+    throw uncheckable(code::server_error, "{}/v1/status answered {}", server.base_url(),
+                      status.status);
+  const HttpClient::Reply refs = server.get_patiently("/info/refs?service=git-upload-pack");
+  // Git may have the credentials that a 401 asks for.
+  if (refs.status == 401 || (refs.status == 200 && contains(refs.body, main_ref)))
+    return server.base_url();
+  return std::nullopt;
+}
+
 }  // namespace
+
+std::optional<std::string> git_remote_of(const std::string& upstream) {
+  if (const LedgerFolder folder{upstream}; is_present(folder.repository()))
+    return absolute(folder.repository());
+  if (upstream.ends_with(".git")) return upstream;
+  if (is_url(upstream)) return git_remote_at(HttpClient(upstream));
+  const Path folder = upstream;
+  if (!is_present(folder / checkpoint_path) && !is_present(folder / "tile")) return upstream;
+  const bool is_clone =
+      run(git_command(folder / ".git", {"show-ref", "--verify", main_ref})).succeeded();
+  return is_clone ? std::optional(upstream) : std::nullopt;
+}
 
 ObjectId fetch_main(const Path& repository, const std::string& remote) {
   run_git(git_command(repository,

@@ -11,6 +11,7 @@
 #include "ledger/store/repository.hpp"
 #include "verifier/audit/layout_check.hpp"
 #include "verifier/mirror/fetch.hpp"
+#include "verifier/mirror/plain_copy.hpp"
 #include "verifier/proof/fork.hpp"
 
 namespace kledger {
@@ -19,6 +20,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t packs_tolerated = 16;
+
+// This file marks a quarantine that was filled from plain files, and then a mirror that has taken
+// such a commit. No upstream's history contains it, so that mirror never fetches by git again.
+constexpr const char* plain_copy_mark = "from-plain-files";
 
 // The hashes of someone else's log, from its tiles.
 class TileHashes final : public HashReader {
@@ -62,14 +67,6 @@ LedgerFolder prepared(const LedgerFolder& folder, const Path& trust_file) {
   }
   if (!is_present(folder.repository() / "HEAD")) Repository::create(folder.repository());
   return folder;
-}
-
-std::string git_remote_of(const std::string& upstream) {
-  if (const LedgerFolder folder{upstream}; is_present(folder.repository()))
-    return absolute(folder.repository());
-  if (!is_url(upstream) || upstream.ends_with(".git")) return upstream;
-  const HttpClient server(upstream);
-  return server.get("/v1/status").status == 200 ? server.base_url() + "/ledger.git" : upstream;
 }
 
 bool descends_from(const Repository& repository, const ObjectId& commit, const ObjectId& ancestor) {
@@ -124,6 +121,7 @@ Mirror::Progress Mirror::update() {
     progress.as_of = log.latest_time();
   }
   remove_all(quarantine());
+  remove_all(downloads());
   consolidate(folder_.repository(), packs_tolerated);
   return progress;
 }
@@ -131,16 +129,37 @@ Mirror::Progress Mirror::update() {
 // The quarantine borrows the mirror's objects, so git asks only for what is new. One that is left
 // from an interrupted run keeps what it had fetched.
 ObjectId Mirror::fetch(const std::optional<ObjectId>& held) {
-  const std::string remote = git_remote_of(upstream_);
+  const auto remote =
+      is_present(folder_.root / plain_copy_mark) ? std::nullopt : git_remote_of(upstream_);
+  if (!remote || is_present(quarantine() / plain_copy_mark)) remove_all(quarantine());
   if (!is_present(quarantine() / "HEAD")) Repository::create(quarantine());
   replace_file(quarantine() / "objects/info/alternates",
                absolute(folder_.repository() / "objects").string() + '\n');
   for (const char* lock : {"refs/heads/main.lock", "HEAD.lock", "shallow.lock"})
     remove(quarantine() / lock);
-  return held ? fetch_news(quarantine(), remote, *held) : fetch_main(quarantine(), remote);
+  if (!remote) return copy_plain_files(held);
+  return held ? fetch_news(quarantine(), *remote, *held) : fetch_main(quarantine(), *remote);
 }
 
-void Mirror::check_history(const Checkpoint& offered, const FileTree& files, const Appender& log) {
+// A fork is looked for first, since another history's files do not fit on top of this one's.
+ObjectId Mirror::copy_plain_files(const std::optional<ObjectId>& held) try {
+  replace_file(quarantine() / plain_copy_mark, "");
+  const Location upstream(upstream_);
+  const FileTreePtr files =
+      upstream.is_remote() ? resuming_tree(upstream.files(), downloads()) : upstream.files();
+  const Checkpoint offered = read_checkpoint(*files);
+  if (!held) return commit_plain_copy(quarantine(), std::nullopt, *files, offered);
+  const Snapshot log(ledger_.index());
+  if (offered.str() == log.checkpoint()) return *held;
+  check_history(offered, *files, log);
+  return commit_plain_copy(quarantine(), HeldLog{*held, log}, *files, offered);
+} catch (const Error& error) {
+  if (error.code() != code::file_missing || error.failure() != Failure::refused) throw;
+  throw uncheckable(code::file_missing, "{}: {}; an upload may be under way", upstream_,
+                    error.what());
+}
+
+void Mirror::check_history(const Checkpoint& offered, const FileTree& files, const Snapshot& log) {
   const Checkpoint held = Checkpoint::parse(log.checkpoint());
   const bool grew = offered.size() >= held.size();
   const Fork fork = grew ? Fork::between(held, offered, TileHashes(files, offered.size()))
@@ -201,6 +220,7 @@ void Mirror::accept(const ObjectId& commit, const std::optional<ObjectId>& held)
   if (!run_git(git_command(quarantine(), {"count-objects"})).starts_with("0 ")) {
     run_git(git_command(quarantine(), {"repack", "-q", "-l", "-n"}));
   }
+  if (is_present(quarantine() / plain_copy_mark)) write_durably(folder_.root / plain_copy_mark, "");
   link_packs(quarantine(), folder_.repository());
   const Repository repository(folder_.repository());
   repository.move_ref(main_ref, held, commit);

@@ -16,7 +16,8 @@ class Mirror : Pinned {
     Time as_of{};
   };
 
-  /// Makes `folder` if need be. `upstream` is a daemon's URL, a ledger folder or any git remote.
+  /// Makes `folder` if need be. `upstream` is a daemon's URL, a ledger folder, any git remote, or
+  /// a plain copy of the files at a URL or in a folder.
   /// `trust_file` is copied into the folder; it may be empty if the folder has one.
   Mirror(const LedgerFolder& folder, const std::string& upstream, const Path& trust_file,
          Quorum quorum);
@@ -28,8 +29,10 @@ class Mirror : Pinned {
 
  private:
   [[nodiscard]] Path quarantine() const { return folder_.root / "quarantine.git"; }
+  [[nodiscard]] Path downloads() const { return folder_.root / "downloads"; }
   ObjectId fetch(const std::optional<ObjectId>& held);
-  void check_history(const Checkpoint& offered, const FileTree& files, const Appender& log);
+  ObjectId copy_plain_files(const std::optional<ObjectId>& held);
+  void check_history(const Checkpoint& offered, const FileTree& files, const Snapshot& log);
   void audit_new(const Checkpoint& offered, const ObjectId& commit,
                  const std::optional<ObjectId>& held, Appender& log);
   void accept(const ObjectId& commit, const std::optional<ObjectId>& held);
