@@ -122,8 +122,12 @@ void Appender::put_page(std::string_view name, std::string_view page) {
   transaction_.put(Table::pages, page_key(name), page);
 }
 
-void Appender::commit(const Checkpoint& checkpoint) {
-  transaction_.put(Table::checkpoints, big_endian(checkpoint.size()), checkpoint.str());
+void Appender::commit(const Checkpoint& checkpoint, std::string_view witnessed) {
+  const std::string note = checkpoint.str();
+  std::string earlier = usable_as_witnessed(witnessed);
+  if (!earlier.empty()) earlier.insert(0, as_bytes(Digest::of(note).bytes()));
+  transaction_.put(Table::checkpoints, big_endian(0), earlier);
+  transaction_.put(Table::checkpoints, big_endian(checkpoint.size()), note);
   transaction_.commit();
 }
 

@@ -28,8 +28,9 @@ class Appender final : public Snapshot, private PageWriter {
   [[nodiscard]] const TreeEdge& edge() const { return edge_; }
   [[nodiscard]] Time latest_time() const { return latest_time_; }
 
-  /// `checkpoint` must be for the tree as it now is.
-  void commit(const Checkpoint& checkpoint);
+  /// `checkpoint` must be for the tree as it now is. `witnessed` becomes witnessed_checkpoint(), if
+  /// it is usable as that.
+  void commit(const Checkpoint& checkpoint, std::string_view witnessed);
 
  private:
   Position add_entry(const Entry& entry);

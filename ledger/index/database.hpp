@@ -17,7 +17,7 @@ struct MDB_txn;
 namespace kledger {
 
 enum class Table : std::uint8_t {
-  checkpoints,  ///< size: the note
+  checkpoints,  ///< size: the note; and 0: the newest with its quorum, if not the last
   entries,      ///< position: the entry
   hashes,       ///< position: the hashes of the subtrees that end with it, by level
   records,      ///< first position: a manifest's or statement's bytes

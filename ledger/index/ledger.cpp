@@ -20,14 +20,30 @@ Ledger::Ledger(Location location)
     : location_(std::move(location)),
       index_(std::make_unique<QueryIndex>(index_folder(location_))) {}
 
+// A daemon's cosigned checkpoint may not be its latest. A static host ignores the query.
+Checkpoint Ledger::latest_checkpoint(const FileTree& files) const {
+  Checkpoint checkpoint = read_checkpoint(files);
+  if (!location_.is_remote() || !checkpoint.has_cosignatures()) return checkpoint;
+  const auto latest = location_.files()->read("checkpoint?latest=true");
+  return latest ? Checkpoint::parse(*latest) : checkpoint;
+}
+
+bool Ledger::is_current() const {
+  const FileTreePtr files = location_.files();
+  const std::string note = latest_checkpoint(*files).str();
+  const Snapshot log(*index_);
+  return note == log.checkpoint() &&
+         log.usable_as_witnessed(files->witnessed_checkpoint()) == log.witnessed_checkpoint();
+}
+
 void Ledger::refresh(Growth growth) const {
-  if (read_checkpoint(*location_.files()).str() == Snapshot(*index_).checkpoint()) return;
+  if (is_current()) return;
   // A writer holds the index while it moves the branch, so the files are read again after the wait.
   Appender tail(*index_);
   const Path downloads = index_->folder() / "downloads";
   const FileTreePtr files =
       location_.is_remote() ? resuming_tree(location_.files(), downloads) : location_.files();
-  const Checkpoint checkpoint = read_checkpoint(*files);
+  const Checkpoint checkpoint = latest_checkpoint(*files);
   const bool may_extend = tail.size() > 0 && tail.size() <= checkpoint.size() &&
                           tail.policies().origin == checkpoint.origin();
   if (!may_extend || !replay(*files, checkpoint.head(), tail).ok()) {
@@ -37,7 +53,7 @@ void Ledger::refresh(Growth growth) const {
     replay(*files, checkpoint.head(), tail).require_ok();
   }
   if (location_.is_remote()) remove_all(downloads);
-  tail.commit(checkpoint);
+  tail.commit(checkpoint, files->witnessed_checkpoint());
 }
 
 std::string Ledger::read_record(Position first, const Digest& digest, Kind kind) const {

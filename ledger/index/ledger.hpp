@@ -30,6 +30,9 @@ class Ledger : Pinned {
   [[nodiscard]] std::string read_record(Position first, const Digest& digest, Kind kind) const;
 
  private:
+  [[nodiscard]] Checkpoint latest_checkpoint(const FileTree& files) const;
+  [[nodiscard]] bool is_current() const;
+
   Location location_;
   std::unique_ptr<QueryIndex> index_;
 };

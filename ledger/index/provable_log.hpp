@@ -18,6 +18,10 @@ class ProvableLog : public View, public HashReader, public PageReader {
   [[nodiscard]] virtual std::vector<Digest> digests_starting_with(std::string_view hex,
                                                                   std::size_t most) const = 0;
 
+  /// If checkpoint() awaits its witnesses, returns the log as of the newest checkpoint that has
+  /// their quorum, which must not outlive this one. Otherwise, or if there is none, returns null.
+  [[nodiscard]] virtual std::unique_ptr<const ProvableLog> witnessed() const { return nullptr; }
+
   [[nodiscard]] Entry entry(Position position) const override {
     return Entry::parse(entry_bytes(position));
   }

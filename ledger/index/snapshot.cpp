@@ -1,7 +1,9 @@
 #include "ledger/index/snapshot.hpp"
 
 #include "ledger/base/bytes.hpp"
+#include "ledger/base/text.hpp"
 #include "ledger/index/packed_facts.hpp"
+#include "ledger/index/witnessed_log.hpp"
 #include "ledger/rules/authority.hpp"
 
 namespace kledger {
@@ -74,6 +76,44 @@ std::optional<std::string_view> Snapshot::page(std::string_view name) const {
 
 std::string_view Snapshot::checkpoint() const {
   return transaction_.last(Table::checkpoints).value_or("");
+}
+
+// The row starts with the digest of the checkpoint that it goes with, since an older release may
+// have added later ones to this index.
+std::string_view Snapshot::witnessed_checkpoint() const {
+  std::string_view row = transaction_.find(Table::checkpoints, big_endian(0)).value_or("");
+  return !row.empty() && consume(row, as_bytes(Digest::of(checkpoint()).bytes())) ? row : "";
+}
+
+std::unique_ptr<const ProvableLog> Snapshot::witnessed() const {
+  const std::string_view note = witnessed_checkpoint();
+  if (note.empty()) return nullptr;
+  const TreeHead head = Checkpoint::parse(note).head();
+  std::unique_lock lock(index_.mutex_);
+  std::shared_ptr<WitnessedMap> map = index_.witnessed_map_;
+  if (!map || map->head() != head) {
+    const bool is_newest = !map || map->head().size <= head.size;
+    map = std::make_shared<WitnessedMap>(head);
+    if (is_newest) index_.witnessed_map_ = map;
+  }
+  lock.unlock();
+  return std::make_unique<WitnessedLog>(*this, note, std::move(map));
+}
+
+std::string Snapshot::usable_as_witnessed(std::string_view note) const {
+  if (note.empty()) return "";
+  std::optional<Checkpoint> earlier;
+  try {
+    earlier = Checkpoint::parse(note);
+  } catch (const Error&) {
+    return "";  // A commit's message may be any text.
+  }
+  const auto [count, root] = earlier->head();
+  const bool usable = earlier->origin() == policies().origin && count > 0 && count < size() &&
+                      entry(count - 1).kind == Kind::index_entry &&
+                      tree_root(count, *this) == root &&
+                      policies().in_force_at(count - 1).log_keys == policies().latest().log_keys;
+  return usable ? std::string(note) : "";
 }
 
 std::string Snapshot::checkpoint_including(Position position) const {

@@ -9,6 +9,8 @@
 
 namespace kledger {
 
+class WitnessedMap;
+
 /// What has been derived from a ledger's files, in a form that answers questions quickly.
 class QueryIndex : Pinned {
  public:
@@ -24,8 +26,10 @@ class QueryIndex : Pinned {
   friend class Snapshot;
 
   Database database_;
-  mutable std::mutex mutex_;  // Guards `policies_`, which snapshots on all threads share.
+  mutable std::mutex
+      mutex_;  // Guards the two pointers below, which snapshots on all threads share.
   mutable std::shared_ptr<const PolicyHistory> policies_;  // the latest that a snapshot has read
+  mutable std::shared_ptr<WitnessedMap> witnessed_map_;    // likewise
 };
 
 /// An index at one moment. Cheap to make; keep it short, and to one thread.
@@ -46,6 +50,15 @@ class Snapshot : public ProvableLog {
 
   /// The latest checkpoint, or an empty text.
   [[nodiscard]] std::string_view checkpoint() const override;
+
+  [[nodiscard]] std::unique_ptr<const ProvableLog> witnessed() const override;
+
+  /// The checkpoint of witnessed(), or an empty text. Its signatures are for the reader to check.
+  [[nodiscard]] std::string_view witnessed_checkpoint() const;
+
+  /// Returns `note` if it is an earlier checkpoint of this log under the present log keys, and
+  /// otherwise an empty text. It checks no signature.
+  [[nodiscard]] std::string usable_as_witnessed(std::string_view note) const;
 
   /// The earliest checkpoint that this index has seen to include `position`.
   [[nodiscard]] std::string checkpoint_including(Position position) const;

@@ -12,6 +12,7 @@ namespace {
 constexpr std::string_view signature_mark = "— ";
 constexpr std::size_t key_id_bytes = 4;
 constexpr std::size_t most_signatures = 100;
+constexpr unsigned char ml_dsa_44_type = 0x06;
 
 Error malformed(std::string_view why) {
   return refused(code::bad_checkpoint, "the checkpoint is malformed: {}", why);
@@ -58,6 +59,15 @@ std::string NoteKey::id() const {
 
 bool NoteKey::is(Type type) const {
   return material_.front() == static_cast<char>(type);
+}
+
+NoteKey NoteKey::as_witness() const {
+  if (is(Type::log) || is(Type::witness)) return {name_, static_cast<char>(Type::witness) + raw()};
+  const auto type = static_cast<unsigned char>(material_.front());
+  throw refused(code::bad_key,
+                "the witness key {} is of type 0x{:02x}{}, which kledger cannot check; ask the "
+                "witness for an Ed25519 key, of type 0x04",
+                excerpt(name_), type, type == ml_dsa_44_type ? " (ML-DSA-44)" : "");
 }
 
 bool Checkpoint::Signature::names(const NoteKey& key) const {
@@ -137,6 +147,10 @@ bool Checkpoint::adopt_signature(std::string_view lines, const NoteKey& key) {
     return true;
   }
   return false;
+}
+
+bool Checkpoint::has_cosignatures() const {
+  return std::ranges::any_of(signatures_, [this](const Signature& each) { return each.name != origin_; });
 }
 
 bool Checkpoint::is_signed_by(const NoteKey& key) const {

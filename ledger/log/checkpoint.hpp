@@ -39,6 +39,10 @@ class NoteKey {
   [[nodiscard]] bool is(Type type) const;
   [[nodiscard]] std::string raw() const { return material_.substr(1); }
 
+  /// The key with which this one's holder cosigns. As in transparency-dev/formats, a plain Ed25519
+  /// key stands for the same key of type 0x04. Throws `BAD_KEY` for a type that we cannot check.
+  [[nodiscard]] NoteKey as_witness() const;
+
   bool operator==(const NoteKey&) const = default;
 
  private:
@@ -70,6 +74,9 @@ class Checkpoint {
 
   /// Takes the valid signature by `key` from signature `lines`, and says whether there was one.
   bool adopt_signature(std::string_view lines, const NoteKey& key);
+
+  /// Whether any line is under another name than the log's. It verifies none.
+  [[nodiscard]] bool has_cosignatures() const;
 
   /// Throws `BAD_SIGNATURE` if a line names `key` and does not verify.
   [[nodiscard]] bool is_signed_by(const NoteKey& key) const;

@@ -57,7 +57,7 @@ void Trust::read_line(const std::vector<std::string_view>& items) {
     logs_.push_back(std::move(key));
   } else if (keyword == "witness" && items.size() >= 3 && items.size() <= 4) {
     require_defined(items[1], false);
-    const NoteKey key = NoteKey::parse(items[2]);
+    const NoteKey key = NoteKey::parse(items[2]).as_witness();
     if (std::ranges::any_of(witnesses_,
                             [&](const Witness& other) { return other.key.raw() == key.raw(); })) {
       throw bad_trust("this witness key is listed twice");
@@ -113,16 +113,18 @@ std::vector<NoteKey> Trust::log_signers(const Checkpoint& checkpoint) const {
   return signers;
 }
 
+bool Trust::asks_for_witnesses() const {
+  return quorum_ != no_quorum;
+}
+
 bool Trust::has_quorum(const Checkpoint& checkpoint) const {
-  return quorum_ == no_quorum || witnessed(quorum_, checkpoint);
+  return !asks_for_witnesses() || witnessed(quorum_, checkpoint);
 }
 
 bool Trust::witnessed(std::string_view name, const Checkpoint& checkpoint) const {
   const auto group = std::ranges::find(groups_, name, &Group::name);
-  if (group == groups_.end()) {
-    const NoteKey& key = std::ranges::find(witnesses_, name, &Witness::name)->key;
-    return key.is(NoteKey::Type::witness) && checkpoint.is_signed_by(key);
-  }
+  if (group == groups_.end())
+    return checkpoint.is_signed_by(std::ranges::find(witnesses_, name, &Witness::name)->key);
   const auto count = std::ranges::count_if(
       group->members, [&](const std::string& member) { return witnessed(member, checkpoint); });
   return static_cast<std::size_t>(count) >= group->needed;

@@ -37,6 +37,7 @@ class Trust {
   /// The trusted log keys that signed `checkpoint`.
   [[nodiscard]] std::vector<NoteKey> log_signers(const Checkpoint& checkpoint) const;
 
+  [[nodiscard]] bool asks_for_witnesses() const;
   [[nodiscard]] bool has_quorum(const Checkpoint& checkpoint) const;
 
  private:

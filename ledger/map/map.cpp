@@ -238,4 +238,55 @@ bool verify_lookup(const Hash& root, const Hash& key, const Positions& positions
   return hash == root;
 }
 
+struct EarlierMap::Rewinder {
+  EarlierMap& map;
+  const PageReader& now;
+
+  [[nodiscard]] bool has_changed(const std::string& name) const {
+    const auto next = map.lists_.lower_bound(name);
+    return next != map.lists_.end() && next->first.starts_with(name);
+  }
+
+  // Keeps the page `name` as it was, and returns what then stood for it in the page above. Only
+  // the top page exists for fewer than two keys.
+  Slot rewind_page(const std::string& name) {
+    Page page = Page::load(name, now);
+    std::vector<Slot> held;
+    for (unsigned digit = 0; digit < page_width; ++digit) {
+      const std::string child = child_name(name, digit);
+      if (has_changed(child)) page.change(digit) = rewind_slot(page.slot(digit), child);
+      if (page.slot(digit).holds != Slot::Holds::nothing) held.push_back(page.slot(digit));
+    }
+    if (held.empty()) return {};
+    if (!name.empty() && held.size() == 1 && held[0].holds == Slot::Holds::leaf) return held[0];
+    const Hash root = *page.hash_of({}, first_bit_of(name));
+    map.pages_.emplace(name, page.bytes());
+    return {Slot::Holds::page, {}, root};
+  }
+
+  Slot rewind_slot(const Slot& slot, const std::string& name) {
+    if (slot.holds == Slot::Holds::page) return rewind_page(name);
+    const auto list = map.lists_.find(to_hex(as_bytes(slot.key)));
+    if (slot.holds == Slot::Holds::nothing || list == map.lists_.end()) return slot;
+    return list->second ? Slot{Slot::Holds::leaf, slot.key, *list->second} : Slot();
+  }
+};
+
+void EarlierMap::restore(const Hash& key, const Positions& positions) {
+  std::optional<Hash> list;
+  for (const Position position : positions) list = list_hash(list.value_or(Hash()), position);
+  lists_.emplace(to_hex(as_bytes(key)), list);
+}
+
+bool EarlierMap::has_restored(const Hash& key) const {
+  return lists_.contains(to_hex(as_bytes(key)));
+}
+
+std::optional<std::string_view> EarlierMap::page(const std::string& name, const PageReader& now) {
+  Rewinder rewinder{*this, now};
+  if (!pages_.contains(name) && rewinder.has_changed(name)) rewinder.rewind_page(name);
+  const auto derived = pages_.find(name);
+  return derived == pages_.end() ? now.page(name) : derived->second;
+}
+
 }  // namespace kledger

@@ -66,4 +66,24 @@ MapProof prove_lookup(const Hash& key, const PageReader& reader);
 bool verify_lookup(const Hash& root, const Hash& key, const Positions& positions,
                    const MapProof& proof);
 
+/// The pages of a map as they once were, derived from its present pages and from what the keys
+/// that have since changed held then. The cost grows with those keys, and not with the map.
+class EarlierMap {
+ public:
+  /// Notes that `key` had `positions`; none means that it was absent.
+  void restore(const Hash& key, const Positions& positions);
+  [[nodiscard]] bool has_restored(const Hash& key) const;
+
+  /// Requires that every key whose list differs in `now` has been restored, and that the page
+  /// existed then. The view lasts as long as both this and `now`.
+  [[nodiscard]] std::optional<std::string_view> page(const std::string& name,
+                                                     const PageReader& now);
+
+ private:
+  struct Rewinder;
+
+  std::map<std::string, std::optional<Hash>> lists_;  // by the key's hex digits
+  std::map<std::string, std::string> pages_;          // those that have been derived
+};
+
 }  // namespace kledger

@@ -35,6 +35,10 @@ class FileTree {
   /// Whether the files are of one moment, as a commit's are. Others may be partway through an
   /// update.
   [[nodiscard]] virtual bool is_atomic() const { return false; }
+
+  /// What claims to be the newest checkpoint with its quorum, if the file `checkpoint` lacks that.
+  /// It is no file of the ledger: only a git commit has one, as the body of its message.
+  [[nodiscard]] virtual std::string witnessed_checkpoint() const { return {}; }
 };
 
 using FileTreePtr = std::shared_ptr<const FileTree>;
@@ -54,6 +58,9 @@ FileTreePtr resuming_tree(FileTreePtr source, const Path& folder);
 
 FileTreePtr git_tree_at(const Path& repository, TreeEntries top);
 FileTreePtr git_tree_at(const Path& repository, const ObjectId& commit);
+
+/// The message of a commit whose tree gives `witnessed` as its witnessed_checkpoint().
+std::string commit_message(std::string_view subject, std::string_view witnessed);
 
 /// Visits each path that is in only one of two commits, or that differs between them, but for
 /// the host's.

@@ -122,8 +122,8 @@ class Differ {
 
 class GitTree final : public FileTree {
  public:
-  GitTree(Path repository, TreeEntries top)
-      : repository_(std::move(repository)), top_(std::move(top)) {}
+  GitTree(Path repository, TreeEntries top, std::string message)
+      : repository_(std::move(repository)), top_(std::move(top)), message_(std::move(message)) {}
 
   [[nodiscard]] std::optional<std::string> read(const std::string& path) const override {
     return with_retries(repository_, [&](bool again) {
@@ -142,6 +142,11 @@ class GitTree final : public FileTree {
 
   [[nodiscard]] bool is_atomic() const override { return true; }
 
+  [[nodiscard]] std::string witnessed_checkpoint() const override {
+    const std::size_t gap = message_.find("\n\n");
+    return gap == std::string::npos ? "" : message_.substr(gap + 2);
+  }
+
  private:
   std::unique_ptr<Reader> take_idle_reader() const {
     const std::scoped_lock lock(mutex_);
@@ -153,6 +158,7 @@ class GitTree final : public FileTree {
 
   Path repository_;
   TreeEntries top_;
+  std::string message_;
   mutable std::mutex mutex_;
   mutable std::vector<std::unique_ptr<Reader>> idle_;
 };
@@ -160,11 +166,19 @@ class GitTree final : public FileTree {
 }  // namespace
 
 FileTreePtr git_tree_at(const Path& repository, TreeEntries top) {
-  return std::make_shared<GitTree>(repository, std::move(top));
+  return std::make_shared<GitTree>(repository, std::move(top), "");
 }
 
 FileTreePtr git_tree_at(const Path& repository, const ObjectId& commit) {
-  return git_tree_at(repository, top_of(repository, commit));
+  return with_retries(repository, [&](bool /*again*/) {
+    const Repository opened(repository);
+    return std::make_shared<GitTree>(repository, opened.top_of(commit),
+                                     opened.commit(commit).message);
+  });
+}
+
+std::string commit_message(std::string_view subject, std::string_view witnessed) {
+  return fmt::format("{}\n{}{}", subject, witnessed.empty() ? "" : "\n", witnessed);
 }
 
 void list_changes(const Path& repository, const ObjectId& before, const ObjectId& after,

@@ -10,12 +10,15 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t largest_batch = 2048;
 constexpr Milliseconds chore_interval(500);
+constexpr Milliseconds cosignature_interval(100);
+constexpr Milliseconds witness_patience(250);
 
 }  // namespace
 
 Sequencer::Sequencer(const Ledger& ledger, const WriterLock& lock, const Options& options)
     : ledger_(ledger), lock_(lock), options_(options) {
   use_writer(writer_, ledger_, lock_);
+  status_.missing_cosignatures = writer_->missing_cosignatures();
   thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
 }
 
@@ -42,7 +45,7 @@ Sequencer::Status Sequencer::status() const {
 }
 
 void Sequencer::run(const std::stop_token& stop) {
-  while (true) {
+  for (auto next_chores = Clock::now();;) {
     std::vector<Waiting> batch = take_batch(stop);
     if (!batch.empty()) {
       const auto started = Clock::now();
@@ -50,7 +53,10 @@ void Sequencer::run(const std::stop_token& stop) {
       std::this_thread::sleep_until(started + options_.batch_interval);
     } else if (stop.stop_requested()) {
       return;
+    } else if (Clock::now() < next_chores) {
+      with_writer(&Writer::gather_late_cosignatures);
     } else {
+      next_chores = Clock::now() + chore_interval;
       attend_to_chores();
     }
   }
@@ -58,7 +64,8 @@ void Sequencer::run(const std::stop_token& stop) {
 
 std::vector<Sequencer::Waiting> Sequencer::take_batch(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  arrived_.wait_for(lock, stop, chore_interval,
+  const bool awaits_witnesses = status_.missing_cosignatures > 0 && !status_.trouble;
+  arrived_.wait_for(lock, stop, awaits_witnesses ? cosignature_interval : chore_interval,
                     [this] { return !lanes_[0].empty() || !lanes_[1].empty(); });
   std::vector<Waiting> batch;
   for (auto& lane : lanes_) {
@@ -106,7 +113,10 @@ std::optional<Error> Sequencer::with_writer(const std::function<void(Writer&)>& 
   if (const std::scoped_lock lock(mutex_); halted_) return halted_;
   std::optional<Error> trouble;
   try {
-    use_writer(writer_, ledger_, lock_, work);
+    use_writer(writer_, ledger_, lock_, [&work](Writer& writer) {
+      writer.set_witness_patience(witness_patience);
+      work(writer);
+    });
   } catch (const Error& error) {
     // Whatever the writer objects to in its own ledger, the submission is not to blame.
     trouble = Error(Failure::uncheckable, error.code(), error.what());

@@ -1,7 +1,6 @@
 #include "ledger/writer/witnesses.hpp"
 
 #include <algorithm>
-#include <future>
 
 #include "ledger/base/errors.hpp"
 #include "ledger/json/plain.hpp"
@@ -10,7 +9,9 @@
 namespace kledger {
 namespace {
 
-constexpr std::chrono::seconds rest(3);
+constexpr Milliseconds shortest_rest(100);
+constexpr Milliseconds longest_rest(3000);
+constexpr Milliseconds lag_worth_logging(10'000);
 
 std::string request_body(std::uint64_t old_size, const Checkpoint& checkpoint,
                          const HashReader& hashes) {
@@ -22,79 +23,138 @@ std::string request_body(std::uint64_t old_size, const Checkpoint& checkpoint,
   return body + '\n' + checkpoint.str();
 }
 
+// Returns whether `lines` hold a valid cosignature by `key`. They may be anything at all.
+bool adopt_cosignature(Checkpoint& checkpoint, std::string_view lines, const NoteKey& key) try {
+  return checkpoint.adopt_signature(lines, key);
+} catch (const Error& error) {
+  if (error.failure() != Failure::refused) throw;
+  return false;
+}
+
 }  // namespace
 
 Witnesses::Witnesses(const Trust& trust, Milliseconds timeout, Path objections_file)
-    : objections_file_(std::move(objections_file)) {
+    : trust_(trust), objections_file_(std::move(objections_file)) {
   const PlainJson objections = PlainJson::parse(read_file_if_any(objections_file_).value_or("{}"));
   for (const auto& [name, key, url] : trust.witnesses()) {
-    if (url.empty() || !key.is(NoteKey::Type::witness)) continue;
+    if (url.empty()) continue;
     witnesses_.push_back({name, key, std::make_unique<HttpClient>(url, timeout, 64 * limits::kib)});
     witnesses_.back().objection = objections.value(key.str(), "");
   }
 }
 
-bool Witnesses::take_reply(Witness& witness, const HttpClient::Reply& reply,
-                           Checkpoint& checkpoint) {
-  if (reply.status == 200 &&
-      (witness.cosigned || checkpoint.adopt_signature(reply.body, witness.key))) {
-    witness.size = checkpoint.size();
-    witness.cosigned = true;
-    set_objection(witness, "");
-    return false;
-  }
-  const auto its_size = reply.status == 409 ? parse_decimal(trim(reply.body)) : std::nullopt;
-  if (its_size && *its_size <= checkpoint.size() && *its_size != witness.size) {
-    witness.size = *its_size;
-    return true;
-  }
-  // For our size and another root, tlog-witness v1.0.0 answers 409, and later drafts 422.
-  if (its_size > checkpoint.size()) {
-    set_objection(witness, fmt::format("a tree of {} entries, when this one had {}", *its_size,
-                                       checkpoint.size()));
-  } else if (reply.status == 422 || (reply.status == 409 && witness.size == checkpoint.size())) {
-    set_objection(witness, fmt::format("a tree that conflicts with this one of {} entries",
-                                       checkpoint.size()));
-  }
-  throw uncheckable(code::witness_error, "it answered {} {}", reply.status,
-                    excerpt(trim(reply.body)));
+void Witnesses::recall(const Checkpoint& released) {
+  if (trust_.has_quorum(released)) witnessed_ = released;
 }
 
-bool Witnesses::gather(Checkpoint& checkpoint, const HashReader& hashes) {
-  std::vector<Witness*> to_ask;
-  for (Witness& witness : witnesses_) {
-    witness.cosigned = checkpoint.is_signed_by(witness.key);
-    // One whose size we have yet to learn is asked all the same: it may know more than we do.
-    const bool worth_asking = !witness.cosigned || witness.size == 0;
-    if (worth_asking && witness.resting_until <= std::chrono::steady_clock::now())
-      to_ask.push_back(&witness);
-  }
-  const std::size_t missing_before = missing();
-  // The second round is for those whose size we had wrong.
+void Witnesses::Witness::ask(const Checkpoint& checkpoint, const HashReader& hashes) {
+  auto send = [&http = *client, body = request_body(size, checkpoint, hashes)] {
+    const auto start = Clock::now();
+    HttpClient::Reply reply;
+    try {
+      reply = http.post("/add-checkpoint", body, "text/plain");
+    } catch (const Error& error) {
+      reply.body = error.what();
+    }
+    return Answer{std::move(reply), Clock::now() - start};
+  };
+  exchange = Exchange{checkpoint, std::async(std::launch::async, std::move(send))};
+}
+
+// A mirror answers 503 until it has fetched the tree. That is routine, so it is soon asked again,
+// and less often the longer it goes on.
+void Witnesses::Witness::rest_after(const HttpClient::Reply& failure, std::uint64_t asked_size) {
+  if (!failing_since) failing_since = Clock::now();
+  const auto lag = std::chrono::duration_cast<Milliseconds>(Clock::now() - *failing_since);
+  const bool is_busy = failure.status == 503;
+  resting_until =
+      Clock::now() + (is_busy ? std::clamp(lag / 8, shortest_rest, longest_rest) : longest_rest);
+  if (!objection.empty() || (is_busy && lag < lag_worth_logging) ||
+      std::exchange(failure_logged, true))
+    return;
+  log_line("the witness {} did not cosign size {}: {}", name, asked_size,
+           failure.status == 0
+               ? failure.body
+               : fmt::format("it answered {} {}", failure.status, excerpt(trim(failure.body))));
+}
+
+void Witnesses::gather(Checkpoint& latest, const HashReader& hashes, Milliseconds patience) {
+  for (Witness& witness : witnesses_) witness.cosigned = latest.is_signed_by(witness.key);
+  take_answers(latest, Milliseconds(0));
+  // The second round is for those whose size we had wrong, or who have just reached the goal.
   for (int round = 0; round < 2; ++round) {
-    std::vector<std::pair<Witness*, std::future<HttpClient::Reply>>> asked;
-    for (Witness* witness : std::exchange(to_ask, {})) {
-      asked.emplace_back(
-          witness, std::async(std::launch::async,
-                              [witness, body = request_body(witness->size, checkpoint, hashes)] {
-                                return witness->client->post("/add-checkpoint", body, "text/plain");
-                              }));
+    for (Witness& witness : witnesses_) {
+      // One whose size we have yet to learn is asked all the same: it may know more than we do.
+      if (!witness.can_be_asked() || (witness.cosigned && witness.size > 0)) continue;
+      witness.ask(goal_ && witness.size < goal_->size() ? *goal_ : latest, hashes);
     }
-    for (auto& [witness, reply] : asked) {
-      try {
-        if (take_reply(*witness, reply.get(), checkpoint)) to_ask.push_back(witness);
-      } catch (const Error& error) {
-        if (error.code() != code::witness_error && error.code() != code::network_error &&
-            error.failure() != Failure::refused)
-          throw;
-        witness->resting_until = std::chrono::steady_clock::now() + rest;
-        if (witness->objection.empty())
-          log_line("the witness {} did not cosign size {}: {}", witness->name, checkpoint.size(),
-                   error.what());
-      }
+    take_answers(latest, patience);
+  }
+}
+
+void Witnesses::take_answers(Checkpoint& latest, Milliseconds patience) {
+  const auto start = Clock::now();
+  for (Witness& witness : witnesses_) {
+    if (!witness.exchange) continue;
+    const bool waits =
+        witness.exchange->asked.size() == latest.size() && witness.last_took < patience;
+    if (witness.exchange->answer.wait_until(waits ? start + patience : start) ==
+        std::future_status::ready) {
+      take_answer(witness, latest);
+    } else if (waits) {
+      witness.last_took = Clock::duration::max();
     }
   }
-  return missing() < missing_before;
+  move_goal(latest);
+}
+
+void Witnesses::take_answer(Witness& witness, Checkpoint& latest) {
+  auto [asked, answer] = *std::exchange(witness.exchange, std::nullopt);
+  const auto [reply, took] = answer.get();
+  witness.last_took = took;
+  if (reply.status == 200 &&
+      (asked.is_signed_by(witness.key) || adopt_cosignature(asked, reply.body, witness.key))) {
+    if (goal_ && goal_->size() == asked.size()) adopt_cosignature(*goal_, reply.body, witness.key);
+    if (latest.size() == asked.size() && !witness.cosigned)
+      witness.cosigned = adopt_cosignature(latest, reply.body, witness.key);
+    witness.size = asked.size();
+    witness.failing_since.reset();
+    witness.failure_logged = false;
+    return set_objection(witness, "");
+  }
+  const auto its_size = reply.status == 409 ? parse_decimal(trim(reply.body)) : std::nullopt;
+  if (its_size && *its_size <= latest.size() && *its_size != witness.size) {
+    witness.size = *its_size;
+    return;
+  }
+  // For our size and another root, tlog-witness v1.0.0 answers 409, and later drafts 422.
+  if (its_size > latest.size()) {
+    set_objection(witness, fmt::format("a tree of {} entries, when this one had {}", *its_size,
+                                       latest.size()));
+  } else if (reply.status == 422 || (reply.status == 409 && witness.size == asked.size())) {
+    set_objection(witness,
+                  fmt::format("a tree that conflicts with this one of {} entries", asked.size()));
+  }
+  witness.rest_after(reply, asked.size());
+}
+
+void Witnesses::move_goal(const Checkpoint& latest) {
+  // A witness cannot go back, so a goal that one has passed without cosigning may be out of reach.
+  const auto has_passed = [this](const Witness& witness) {
+    return witness.size >= goal_->size() && !goal_->is_signed_by(witness.key);
+  };
+  if (trust_.has_quorum(latest)) {
+    witnessed_ = latest;
+    goal_.reset();
+  } else if (goal_ && trust_.has_quorum(*goal_)) {
+    witnessed_ = std::exchange(goal_, latest);
+  } else if (!goal_ || std::ranges::any_of(witnesses_, has_passed)) {
+    goal_ = latest;
+  }
+}
+
+std::string Witnesses::witnessed_before(const Checkpoint& latest) const {
+  return witnessed_ && witnessed_->size() < latest.size() ? witnessed_->str() : "";
 }
 
 void Witnesses::set_objection(Witness& witness, const std::string& objection) {
@@ -118,7 +178,7 @@ std::optional<Error> Witnesses::objection() const {
 
 bool Witnesses::any_yet_to_answer() const {
   return std::ranges::any_of(witnesses_, [](const Witness& witness) {
-    return witness.size == 0 && witness.resting_until <= std::chrono::steady_clock::now();
+    return witness.size == 0 && witness.can_be_asked();
   });
 }
 

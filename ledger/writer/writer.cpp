@@ -89,6 +89,8 @@ void Writer::recover() {
     throw refused(code::untrusted_checkpoint, "the repository is not the ledger that {} describes",
                   folder_.trust().string());
   }
+  const auto witnessed = log.witnessed_checkpoint();
+  witnesses_.recall(witnessed.empty() ? released : Checkpoint::parse(witnessed));
   if (holds(log, state.head)) {
     const TreeEntries tree = repository.top_of(head_commit_.value_or(ObjectId()));
     tree_ = std::make_unique<TreeEditor>(folder_.repository(), tree);
@@ -110,7 +112,8 @@ void Writer::require_no_mirror_ahead(const Snapshot& log) const {
   for (const std::string& url : settings_.mirrors) {
     std::optional<Checkpoint> seen;
     try {
-      seen = Checkpoint::parse(HttpClient(url, settings_.witness_timeout).get("/checkpoint").body);
+      seen = Checkpoint::parse(
+          HttpClient(url, settings_.witness_timeout).get("/checkpoint?latest=true").body);
       if (trust_.log_signers(*seen).empty()) seen.reset();
     } catch (const Error& error) {
       seen.reset();
@@ -179,31 +182,36 @@ void Writer::sign_and_publish(Appender& log) {
   Checkpoint checkpoint(policies.origin, log.edge().head());
   for (const SignerPtr& key : log_keys_) checkpoint.sign(*key);
   gather_cosignatures(checkpoint, log);
-  publish(checkpoint, log, fmt::format("Grow the log to {} entries\n", log.size()));
+  publish(checkpoint, log, fmt::format("Grow the log to {} entries", log.size()));
 }
 
-bool Writer::gather_cosignatures(Checkpoint& checkpoint, const Appender& log) {
-  const bool gained = witnesses_.gather(checkpoint, log);
+void Writer::gather_cosignatures(Checkpoint& checkpoint, const Appender& log) {
+  witnesses_.gather(checkpoint, log, witness_patience_);
   const auto objection = witnesses_.objection();
-  if (!objection) return gained;
+  if (!objection) return;
   // Behind a shared fence, the witness may only have heard from the other writer first.
   if (fence_->overtaken()) throw uncheckable(code::fenced, "another writer is ahead");
   throw *objection;
 }
 
 void Writer::gather_late_cosignatures() {
-  if (trust_.witnesses().empty()) return;
+  if (trust_.witnesses().empty() && Snapshot(ledger_.index()).witnessed_checkpoint().empty())
+    return;
   Appender log(ledger_.index());
   Checkpoint checkpoint = Checkpoint::parse(log.checkpoint());
-  if (gather_cosignatures(checkpoint, log))
-    publish(checkpoint, log, fmt::format("Add cosignatures at {} entries\n", log.size()));
+  gather_cosignatures(checkpoint, log);
+  if (checkpoint.str() != log.checkpoint() || log.usable_as_witnessed(witnesses_.witnessed_before(
+                                                  checkpoint)) != log.witnessed_checkpoint())
+    publish(checkpoint, log, fmt::format("Add cosignatures at {} entries", log.size()));
 }
 
-void Writer::publish(const Checkpoint& checkpoint, Appender& log, const std::string& message) {
+void Writer::publish(const Checkpoint& checkpoint, Appender& log, std::string_view subject) {
+  const std::string witnessed = log.usable_as_witnessed(witnesses_.witnessed_before(checkpoint));
   Pack pack;
   tree_->put(checkpoint_path,
              pack.add(PackedObject::of(ObjectType::blob, checkpoint.str(), Effort::store)));
-  const Commit commit{pack.add_tree(tree_->write(pack)), head_commit_, message};
+  const Commit commit{pack.add_tree(tree_->write(pack)), head_commit_,
+                      commit_message(subject, witnessed)};
   const ObjectId id = pack.add(
       PackedObject::of(ObjectType::commit, commit.bytes(log.latest_time()), Effort::store));
   const Path keep = std::move(pack).write(folder_.repository());
@@ -211,7 +219,7 @@ void Writer::publish(const Checkpoint& checkpoint, Appender& log, const std::str
   Repository(folder_.repository()).move_ref(main_ref, head_commit_, id);
   head_commit_ = id;
   release_pack(keep);
-  log.commit(checkpoint);
+  log.commit(checkpoint, witnessed);
 }
 
 void use_writer(std::unique_ptr<Writer>& writer, const Ledger& ledger, const WriterLock& lock,

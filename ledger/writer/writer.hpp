@@ -67,6 +67,10 @@ class Writer : Pinned {
   /// Asks again the witnesses that have not cosigned the latest checkpoint.
   void gather_late_cosignatures();
 
+  /// Sets how long to wait for a witness, which is at first its whole time-out. An answer that
+  /// comes later is taken by a later call.
+  void set_witness_patience(Milliseconds patience) { witness_patience_ = patience; }
+
   [[nodiscard]] std::size_t missing_cosignatures() const { return witnesses_.missing(); }
   [[nodiscard]] bool overtaken() const { return fence_->overtaken(); }
 
@@ -76,17 +80,18 @@ class Writer : Pinned {
   void recover();
   void require_no_mirror_ahead(const Snapshot& log) const;
   void hear_silent_witnesses();
-  /// Returns whether any witness cosigned. Throws if one objects, so that nothing is published.
-  bool gather_cosignatures(Checkpoint& checkpoint, const Appender& log);
+  /// Throws if a witness objects, so that nothing is published.
+  void gather_cosignatures(Checkpoint& checkpoint, const Appender& log);
   void commit(Batch& batch, Appender& log);
   void sign_and_publish(Appender& log);
-  void publish(const Checkpoint& checkpoint, Appender& log, const std::string& message);
+  void publish(const Checkpoint& checkpoint, Appender& log, std::string_view subject);
 
   const Ledger& ledger_;
   LedgerFolder folder_;
   Settings settings_;
   Trust trust_;
   Witnesses witnesses_;
+  Milliseconds witness_patience_ = settings_.witness_timeout;
   std::unique_ptr<Fence> fence_;
   std::optional<ObjectId> head_commit_;
   std::unique_ptr<TreeEditor> tree_;

@@ -12,17 +12,18 @@ import growth
 import harness
 import papers
 import rows
+import witnessed
 from measure import print_table
 
 # Each prints a table of its own, and runs only if it is named.
-REPORTS = {"growth": growth.report, "papers": papers.report}
+REPORTS = {"growth": growth.report, "papers": papers.report, "witnessed": witnessed.report}
 
 
 def read_options():
     names = [*rows.ROWS, *REPORTS]
     parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
     add = parser.add_argument
-    default = f"all but {' and '.join(REPORTS)}"
+    default = f"all but {', '.join(REPORTS)}"
     add("rows", nargs="*", metavar="ROW", help=f"{', '.join(names)} (default: {default})")
     add("--repeat", type=int, default=3, help="turns for each side (default: 3)")
     add("--seconds", type=int, default=3, help="length of one turn under load (default: 3)")

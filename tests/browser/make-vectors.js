@@ -272,6 +272,15 @@ await edited(
   },
   "witnessed.trust",
 );
+const witnessedBy = (text) => read("witnessed.trust").replace(witness.text, text);
+const plainWitness = await noteKey("witness.example", 1, witnessSecret);
+const { exit, verdict } = expected.at(-1);
+against("plain-witness", witnessedBy(plainWitness.text), { exit, verdict }, "cosigned");
+against(
+  "ml-dsa-witness",
+  witnessedBy(`witness.example+00000000+${toBase64(join([6], new Uint8Array(1312)))}`),
+  unknown("BAD_TRUST_FILE"),
+);
 
 // Honest proofs again, now with runners and notes.
 sample.addReruns();

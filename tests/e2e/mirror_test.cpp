@@ -152,7 +152,7 @@ TEST_CASE("A mirror refuses a bad entry, and asks for an upgrade at a later form
   CHECK(box.size("M") == size);
 }
 
-TEST_CASE("A mirror cosigns what it has audited, and clients wait for its cosignature",
+TEST_CASE("A mirror cosigns what it has audited, and clients get what it has cosigned",
           "[e2e][concurrency]") {
   const Sandbox box;
   box.init();
@@ -166,12 +166,12 @@ TEST_CASE("A mirror cosigns what it has audited, and clients wait for its cosign
                    fmt::format("witness w {} {}\nquorum w", witness_key.str(), witness.url())));
   copy_folder("L", "backup");
   const Daemon source(box);
-  const auto verify = [&] { return box({"verify", target().str()}).outcome(); };
-  CHECK(verify() == "0");
+  const auto verified = [&] { return box.ok({"verify", target().str()})["asOf"]["size"].count(); };
+  CHECK(verified() == box.size());
   note(box, "L");
-  CHECK(verify() == "3 QUORUM_NOT_MET");
+  CHECK(verified() == box.size("M"));
   box.ok({"mirror", "L", "M"});
-  CHECK(eventually([&] { return verify() == "0"; }));
+  CHECK(eventually([&] { return verified() == box.size(); }));
   const auto monitor = [&](std::string_view name) {
     return witness.http().get('/' + Digest::of(name).hex() + "/checkpoint");
   };

@@ -68,7 +68,7 @@ def test_it_catches_up_after_an_outage(ledger, witness, attest):
     assert witness.size() == size_of(ledger.file("checkpoint"))
 
 
-def test_clients_wait_for_the_quorum_that_the_daemon_gathers_late(
+def test_clients_get_the_last_quorum_until_the_daemon_gathers_the_next(
     ledger, witness, attest, runs, tmp_path
 ):
     submission = tmp_path / "submission.json"
@@ -77,15 +77,15 @@ def test_clients_wait_for_the_quorum_that_the_daemon_gathers_late(
         client = ("--ledger", daemon.url, "--trust", ledger.trust)
 
         def checkpoint():
-            return get(f"{daemon.url}/checkpoint").decode()
+            return get(f"{daemon.url}/checkpoint?latest=true").decode()
 
         with witness.running():
             wait_for(lambda: is_cosigned(checkpoint()), "the first cosignature")
         status, receipt = http(f"{daemon.url}/v1/entries", submission.read_bytes())
         assert status == 201
         assert not is_cosigned(checkpoint())
-        assert "QUORUM_NOT_MET" in refusal("verify", runs[0], *client, expect=3)
-        assert "QUORUM_NOT_MET" in refusal("audit", *client, expect=3)
+        assert kledger("verify", runs[0], *client)["asOf"]["size"] == witness.size()
+        assert kledger("audit", *client)["size"] == witness.size()
 
         with witness.running():
             wait_for(lambda: is_cosigned(checkpoint()), "a late cosignature")

@@ -134,7 +134,7 @@ Submission Forge::revocation(const std::string& name, Position from) {
 void Forge::seal() {
   if (std::exchange(sealed_, true)) return;
   log().add_index_entry(log().latest_time());
-  log().commit(signed_checkpoint(log().edge().head()));
+  log().commit(signed_checkpoint(log().edge().head()), "");
   log_.reset();
 }
 

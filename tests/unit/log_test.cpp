@@ -151,6 +151,50 @@ TEST_CASE("The paged map is the defined map, and proves exactly what it holds", 
   }
 }
 
+TEST_CASE("An earlier map is derived from the present one as it grows", "[unit]") {
+  Dice dice(GENERATE(1U, 2U, 3U));
+  const auto some_key = [&] {
+    Hash made = sha256({std::to_string(dice.below(150))});
+    made[dice.below(3) * 15] ^= static_cast<unsigned char>(dice.below(3));
+    return made;
+  };
+  MemoryPages pages;
+  std::map<Hash, Positions> then;
+  std::vector<MapAddition> first(GENERATE(1U, 2U, 200U));
+  Position next = 0;
+  for (MapAddition& addition : first) {
+    addition = {some_key(), next++};
+    then[addition.key].push_back(addition.position);
+  }
+  const Hash root = extend_map(first, pages, pages);
+  EarlierMap earlier;
+  struct Reader final : PageReader {
+    EarlierMap& map;
+    const PageReader& now;
+    Reader(EarlierMap& of, const PageReader& pages) : map(of), now(pages) {}
+    [[nodiscard]] std::optional<std::string_view> page(std::string_view name) const override {
+      return map.page(std::string(name), now);
+    }
+  };
+  while (next < 500) {
+    std::vector<MapAddition> batch(1 + dice.below(30));
+    for (MapAddition& addition : batch) {
+      addition = {some_key(), next++};
+      earlier.restore(addition.key, then[addition.key]);
+    }
+    extend_map(batch, pages, pages);
+    for (const Hash& wanted : {batch.front().key, some_key(), some_key()})
+      REQUIRE(verify_lookup(root, wanted, then[wanted], prove_lookup(wanted, Reader(earlier, pages))));
+  }
+}
+
+TEST_CASE("A witness key that cannot be checked is refused by name", "[unit]") {
+  const std::string text = read_file(source_path("tests/data/proofs/ml-dsa-witness.trust"));
+  CHECK_THROWS_WITH(Trust::parse(text, "trust"),
+                    "trust:3: the witness key \"witness.example\" is of type 0x06 (ML-DSA-44), which "
+                    "kledger cannot check; ask the witness for an Ed25519 key, of type 0x04");
+}
+
 TEST_CASE("A trust file's quorum follows its groups", "[unit]") {
   std::string text = replace_all(Forge().trust_text(), "quorum none\n", "");
   for (const char* name : {"a", "b", "c", "d"})

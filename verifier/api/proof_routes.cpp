@@ -13,10 +13,46 @@ Response get_record(const ProvableLog& log, const Request& request) {
                                       {.notes = true, .rank = true}, request.text("at")));
 }
 
-Response get_tlog_proof(const ProvableLog& log, const Request& request) {
-  const RecordVerdict verdict = require_record(log, Ref::parse(request.text("ref")));
+// The log as of its newest checkpoint with the witnesses' quorum, or null if that is the latest or
+// the request asks for the latest.
+std::unique_ptr<const ProvableLog> witnessed_for(const ProvableLog& log, const Request& request) {
+  return request.flag("latest") ? nullptr : log.witnessed();
+}
+
+// Whether a record stands, and whether it is retracted or superseded. No stranger can change that.
+std::optional<Lifecycle::State> state_of(const View& log, const Ref& ref) {
+  const auto digest = ref.form() == Ref::Form::id ? find_id(log, ref.text()) : ref.digest();
+  if (!digest || !find_standing(log, *digest)) return std::nullopt;
+  return lifecycle_of(log, *digest).state();
+}
+
+// Likewise, but also null if that log would call a new record absent, or a retracted one good. The
+// proof is then of the latest checkpoint, whose reader sees that it awaits its witnesses.
+std::unique_ptr<const ProvableLog> witnessed_for(const ProvableLog& log, const Request& request,
+                                                 const Ref& ref) {
+  auto witnessed = witnessed_for(log, request);
+  if (witnessed && state_of(*witnessed, ref) != state_of(log, ref)) return nullptr;
+  return witnessed;
+}
+
+Response get_checkpoint(const ProvableLog& log, const Request& request) {
+  const auto witnessed = witnessed_for(log, request);
+  return {200, text_type, std::string((witnessed ? *witnessed : log).checkpoint())};
+}
+
+Response get_tlog_proof(const ProvableLog& latest, const Request& request) {
+  const Ref ref = require_complete(latest, Ref::parse(request.text("ref")));
+  const auto witnessed = witnessed_for(latest, request, ref);
+  const ProvableLog& log = witnessed ? *witnessed : latest;
+  const RecordVerdict verdict = require_record(log, ref);
   return {200, text_type, prove_entry(log, verdict.present()->standing.back(), log.checkpoint())};
 }
+
+// A prover keeps the parts of one checkpoint, so each of the two that are served has its own.
+struct Provers {
+  Prover latest;
+  Prover witnessed;
+};
 
 Response get_consistency(const ProvableLog& log, const Request& request) {
   const std::uint64_t from = request.number("from").value_or(1);
@@ -47,26 +83,32 @@ void add_proof_routes(Router& router, const LogOpener& open) {
     return
         [open, handler](const Request& request) -> Response { return handler(*open(), request); };
   };
-  const auto get_proof = [prover = std::make_shared<Prover>()](const ProvableLog& log,
-                                                               const Request& request) {
+  const auto get_proof = [provers = std::make_shared<Provers>()](const ProvableLog& log,
+                                                                 const Request& request) {
     const Question question{require_complete(log, Ref::parse(request.text("ref"))),
                             {request.flag("notes"), request.flag("rank")}};
-    return Response{200, json_type, prover->prove(log, question)};
+    const auto witnessed = witnessed_for(log, request, question.ref);
+    return Response{200, json_type,
+                    witnessed ? provers->witnessed.prove(*witnessed, question)
+                              : provers->latest.prove(log, question)};
   };
+  const Parameter latest{"latest", "Use the latest checkpoint, even if it awaits its witnesses",
+                         schema::boolean()};
 
   router.add({"GET",
               "/v1/records/{ref}/proof",
               "A proof bundle, of presence or of absence",
               on_log(get_proof),
               {{"notes", "Also prove attestations and reports", schema::boolean()},
-               {"rank", "Also prove the rank", schema::boolean()}},
+               {"rank", "Also prove the rank", schema::boolean()},
+               latest},
               json_type,
               &proof_schema()});
   router.add({"GET",
               "/v1/records/{ref}/tlog-proof",
               "A C2SP tlog-proof of the record's latest entry",
               on_log(get_tlog_proof),
-              {},
+              {latest},
               text_type});
   router.add({"GET",
               "/v1/records/{ref}",
@@ -83,11 +125,9 @@ void add_proof_routes(Router& router, const LogOpener& open) {
                {"to", "The larger size", schema::integer(1)}}});
   router.add({"GET",
               "/checkpoint",
-              "The latest checkpoint (C2SP tlog-checkpoint)",
-              on_log([](const ProvableLog& log, const Request&) {
-                return Response{200, text_type, std::string(log.checkpoint())};
-              }),
-              {},
+              "The newest checkpoint with its witnesses' quorum (C2SP tlog-checkpoint)",
+              on_log(get_checkpoint),
+              {latest},
               text_type});
 }
 

@@ -53,14 +53,29 @@ void check_log(const FileTree& files, const Trust& trust, const AuditOptions& op
   check_for_strays(files, log, report.findings);
   if (options.since) check_extends(*options.since, checkpoint, log, report.findings);
   if (!report.findings.ok()) return;
-  report.findings.check(
-      [&] { require_trusted(checkpoint, log.policies(), trust, options.quorum); });
+  report.findings.check([&] {
+    const std::uint64_t size = require_witnessed(checkpoint, files, log, trust, options.quorum);
+    if (size == checkpoint.size()) return;
+    report.findings.warnings.push_back(
+        {code::quorum_not_met, size, "the entries from here on await their witnesses"});
+  });
   if (!report.findings.ok()) return;
   report.as_of = format_time(log.latest_time());
   count_records(log, report);
 }
 
 }  // namespace
+
+std::uint64_t require_witnessed(const Checkpoint& latest, const FileTree& files,
+                                const Snapshot& log, const Trust& trust, Quorum quorum) {
+  require_trusted(latest, log.policies(), trust, Quorum::ignored);
+  const std::string note = log.usable_as_witnessed(files.witnessed_checkpoint());
+  const Checkpoint witnessed = note.empty() ? latest : Checkpoint::parse(note);
+  const bool latest_will_do = quorum == Quorum::ignored || trust.has_quorum(latest);
+  // Readers of this copy are given the earlier one, so the log must have signed it in any case.
+  if (!latest_will_do || trust.log_signers(witnessed).empty()) require_signed(witnessed, trust);
+  return latest_will_do ? latest.size() : witnessed.size();
+}
 
 Findings replay_for(const Trust& trust, const FileTree& files, const Checkpoint& checkpoint,
                     Appender& log, const std::stop_token& stop) {

@@ -35,6 +35,11 @@ void to_json(PlainJson& out, const AuditReport& report);
 /// Checks a whole ledger from its files, trusting only `trust`. Throws if it cannot check.
 AuditReport audit(const FileTree& files, const Trust& trust, const AuditOptions& options = {});
 
+/// As require_trusted(), for the checkpoint of `files`, which `log` has replayed. If that awaits
+/// its witnesses, their quorum on an earlier one will do. Returns the size of the one that has it.
+std::uint64_t require_witnessed(const Checkpoint& latest, const FileTree& files,
+                                const Snapshot& log, const Trust& trust, Quorum quorum);
+
 /// As replay(), but believes an announced upgrade only from the maintainers that `trust` pins.
 Findings replay_for(const Trust& trust, const FileTree& files, const Checkpoint& checkpoint,
                     Appender& log, const std::stop_token& stop = {});

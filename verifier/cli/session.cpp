@@ -79,14 +79,15 @@ std::string Session::origin() {
 
 PolicyHistory Session::policies() {
   if (ledger().location().is_remote())
-    return ProofSource(trust(), &ledger(), {.remembers = true}).policies();
+    return ProofSource(trust(), &ledger(), {.quorum = Quorum::ignored, .remembers = true})
+        .policies();
   return Snapshot(ledger().ledger().index()).policies();
 }
 
 RecordVerdict Session::show(const Ref& ref, Extras extras, const std::string& at) {
   if (!ledger().location().is_remote())
     return require_record(Snapshot(ledger().ledger().index()), ref, extras, at);
-  ProofSource source(std::nullopt, &ledger(), {});
+  ProofSource source(std::nullopt, &ledger(), {.quorum = Quorum::ignored});
   RecordVerdict verdict =
       at.empty() ? source.verdict_on(ref, extras) : source.verdict_at(ref, extras, at);
   std::ignore = verdict.require_present();

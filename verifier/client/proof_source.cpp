@@ -141,6 +141,8 @@ std::variant<Proof, Unresolved> ProofSource::fetch(const Ref& ref, Extras extras
   Parameters query;
   if (extras.notes) query["notes"] = "true";
   if (extras.rank) query["rank"] = "true";
+  if (options_.quorum == Quorum::ignored || (trust_ && !trust_->asks_for_witnesses()))
+    query["latest"] = "true";
   Json bundle;
   try {
     bundle = ledger_->get_json("/v1/records/" + ref.str() + "/proof", query);
@@ -225,6 +227,8 @@ void ProofSource::remember(const Checkpoint& checkpoint) {
   if (remembered_)
     require_extends(*remembered_, checkpoint,
                     "the checkpoint seen before, in " + memory_file_.string());
+  // Other readers are given the newest checkpoint with its quorum, which may be an older one.
+  if (!trust_->has_quorum(checkpoint)) return;
   make_folders(memory_file_.parent_path());
   replace_file(memory_file_, checkpoint.str());
   remembered_ = checkpoint;

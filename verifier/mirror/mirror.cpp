@@ -75,6 +75,12 @@ bool descends_from(const Repository& repository, const ObjectId& commit, const O
   return at.has_value();
 }
 
+// The size of the newest checkpoint with its quorum, as of the last commit to `log`.
+std::uint64_t witnessed_size(const Snapshot& log) {
+  const std::string_view earlier = log.witnessed_checkpoint();
+  return Checkpoint::parse(earlier.empty() ? log.checkpoint() : earlier).size();
+}
+
 // The index last, since it is what makes a pack visible.
 void link_packs(const Path& from, const Path& to) {
   for (const char* extension : {".pack", ".idx"}) {
@@ -111,11 +117,12 @@ Mirror::Progress Mirror::update() {
     if (commit != held) {
       const FileTreePtr files = git_tree_at(quarantine(), commit);
       const Checkpoint offered = read_checkpoint(*files);
+      const std::string witnessed = files->witnessed_checkpoint();
       if (held) check_history(offered, *files, log);
       if (!held) log.start_afresh(offered.origin());
       audit_new(offered, commit, held, log);
       accept(commit, held);
-      log.commit(offered);
+      log.commit(offered, witnessed);
     }
     progress.size = log.size();
     progress.as_of = log.latest_time();
@@ -192,8 +199,14 @@ void Mirror::audit_new(const Checkpoint& offered, const ObjectId& commit,
       findings.check([&] { check_path(*files, path, log); });
     });
   }
-  if (findings.ok())
-    findings.check([&] { require_trusted(offered, log.policies(), trust_, quorum_); });
+  if (findings.ok()) {
+    findings.check([&] {
+      // Entries that await their witnesses are taken only along with news from the witnesses.
+      const std::uint64_t size = require_witnessed(offered, *files, log, trust_, quorum_);
+      if (held && size < offered.size() && size <= witnessed_size(log))
+        require_signed(offered, trust_);
+    });
+  }
   try {
     findings.require_ok();
   } catch (const Error& error) {

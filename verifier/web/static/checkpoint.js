@@ -8,7 +8,8 @@ import { verifies } from "./keys.js";
 /** @typedef {{text: string, name: string, id: Bytes, type: number, raw: Bytes}} NoteKey */
 
 export const logKey = 1;
-export const witnessKey = 4;
+const witnessKey = 4;
+const mlDsa44Key = 6;
 
 /**
  * Reads `<name>+<hex id>+<base64 key>`. A key of another type is held, and never matches.
@@ -23,6 +24,23 @@ export async function parseNoteKey(text) {
   const whole = material.length === 33 && text === `${name}+${toHex(id)}+${toBase64(material)}`;
   insist(whole || ![logKey, witnessKey].includes(material[0]), "BAD_KEY", problem);
   return { text, name, id, type: material[0], raw: material.slice(1) };
+}
+
+/**
+ * The key with which the holder of `key` cosigns. A plain Ed25519 key stands for the same key of
+ * type 4, as in transparency-dev/formats.
+ * @param {NoteKey} key @returns {Promise<NoteKey>}
+ */
+export async function asWitness(key) {
+  const type = `0x${toHex(Uint8Array.of(key.type))}${key.type === mlDsa44Key ? " (ML-DSA-44)" : ""}`;
+  insist(
+    [logKey, witnessKey].includes(key.type),
+    "BAD_KEY",
+    `the witness key ${key.name} is of type ${type}, which kledger cannot check; ask the ` +
+      "witness for an Ed25519 key, of type 0x04",
+  );
+  const id = (await sha256(key.name, "\n", Uint8Array.of(witnessKey), key.raw)).slice(0, 4);
+  return { ...key, id, type: witnessKey };
 }
 
 /** @param {unknown} holds @param {string} why @returns {asserts holds} */

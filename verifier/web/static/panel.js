@@ -99,12 +99,15 @@ async function requirePageAgrees(proof, verdict) {
     "PAGE_MISMATCH",
     "the proof is of another record than this address names",
   );
-  // The ledger may have moved on since the page was made, which is no lie.
+  // The ledger may have moved on since the page was made, or its witnesses may lag. Neither is a lie.
   const grown = proof.checkpoint.size > Number(document.body.dataset.size);
+  const lags = proof.checkpoint.size < Number(document.body.dataset.size);
   const agree = (/** @type {string} */ what, /** @type {unknown} */ same, mayChange = false) => {
     if (same) return;
     if (grown && mayChange)
       throw uncheckable("PAGE_STALE", `the ledger has grown, and ${what}; reload`);
+    if (lags && mayChange)
+      throw uncheckable("QUORUM_NOT_MET", `the newest entries await their witnesses, and ${what}`);
     throw new Failure("PAGE_MISMATCH", what);
   };
   const { metadata, kind } = verdict;

@@ -1,7 +1,7 @@
 // A trust file: a C2SP tlog-policy, with a comment that pins the ledger's first policy.
 
 import { equal } from "./bytes.js";
-import { logKey, parseNoteKey, witnessKey } from "./checkpoint.js";
+import { asWitness, logKey, parseNoteKey } from "./checkpoint.js";
 import { Failure, insist, uncheckable } from "./failure.js";
 import { isDigest, zeroDigest } from "./json.js";
 
@@ -58,7 +58,8 @@ export class Trust {
       this.logs.push(await this.#newKey(rest[0], this.logs));
     } else if (keyword === "witness" && [2, 3].includes(rest.length)) {
       this.#expectDefined(rest[0], false);
-      this.witnesses.set(rest[0], await this.#newKey(rest[1], [...this.witnesses.values()]));
+      const key = await this.#newKey(rest[1], [...this.witnesses.values()]);
+      this.witnesses.set(rest[0], await asWitness(key));
     } else if (keyword === "group" && rest.length >= 3 && this.groups.size < 256) {
       this.#readGroup(rest);
     } else {
@@ -107,7 +108,7 @@ export class Trust {
     const group = this.groups.get(name);
     if (!group) {
       const key = this.witnesses.get(name);
-      return key?.type === witnessKey && checkpoint.isSignedBy(key);
+      return key !== undefined && checkpoint.isSignedBy(key);
     }
     const found = await Promise.all(group.members.map((each) => this.#witnessed(each, checkpoint)));
     return found.filter(Boolean).length >= group.needed;
@@ -118,7 +119,7 @@ export class Trust {
     if (this.quorum === "none" || (await this.#witnessed(this.quorum, checkpoint))) return;
     throw uncheckable(
       "QUORUM_NOT_MET",
-      "the checkpoint lacks the cosignatures that the trust file asks for",
+      "the checkpoint awaits its witnesses: it lacks the cosignatures that the trust file asks for",
     );
   }
 

@@ -1,0 +1,190 @@
+// Readers of a log whose witnesses lag behind it.
+
+#include <atomic>
+#include <csignal>
+
+#include "ledger/keyring/key_file.hpp"
+#include "ledger/log/tlog_proof.hpp"
+#include "tests/support/fake_server.hpp"
+#include "tests/support/test.hpp"
+#include "tests/support/writers.hpp"
+
+namespace kledger::test {
+namespace {
+
+constexpr const char* quorum_witness = "example.org/witness";
+
+// Has the ledger `L` and its readers demand one witness.
+void demand_witness(const NoteKey& witness, const std::string& url) {
+  file("plain.trust", read_file("trust"));
+  file("trust", replace_all(read_file("trust"), "quorum none",
+                            fmt::format("witness w {} {}\nquorum w", witness.str(), url)));
+  file("L/trust", read_file("trust"));
+}
+
+// The daemon of `L`, whose witness has cosigned the first `witnessed` entries and then falls behind.
+struct LaggingWitness : Sandbox {
+  std::atomic<std::uint64_t> limit = 0;
+  std::atomic<bool> hangs = false;
+  FakeServer witness{[this](const Request& request) { return answer(request.body); }};
+  std::uint64_t witnessed = 0;
+  std::optional<Daemon> daemon;
+
+  LaggingWitness() {
+    init();
+    limit = witnessed = size();
+    demand_witness({quorum_witness, NoteKey::Type::witness, key("witness").public_key()},
+                   witness.url());
+    file("L/settings.json", R"({"witnessTimeoutMs": 60000})");
+    daemon.emplace(*this);
+    add_note();
+  }
+  ~LaggingWitness() { stop_hanging(); }
+
+  Response answer(const std::string& body) const {
+    hangs.wait(true);
+    const Checkpoint checkpoint = Checkpoint::parse(body.substr(body.find("\n\n") + 2));
+    if (checkpoint.size() > limit) return {503};
+    return {200, text_type, checkpoint.cosign(quorum_witness, key("witness"), now())};
+  }
+
+  void stop_hanging() {
+    hangs = false;
+    hangs.notify_all();
+  }
+
+  void add_note() const { REQUIRE(daemon->post(attestation(target(), key("anyone"))).status == 201); }
+
+  [[nodiscard]] std::uint64_t verified_size(const std::string& ledger,
+                                            const std::string& trust = "trust") const {
+    return ok({"verify", target().str(), "--notes", "--rank", "--ledger", ledger, "--trust",
+               trust})["asOf"]["size"]
+        .count();
+  }
+
+  [[nodiscard]] std::uint64_t served_size(const std::string& query = "") const {
+    return Checkpoint::parse(daemon->http().get("/checkpoint" + query).body).size();
+  }
+
+  void catch_up() {
+    limit = UINT64_MAX;
+    REQUIRE(eventually([this] { return served_size() == served_size("?latest=true"); }));
+  }
+};
+
+}  // namespace
+
+TEST_CASE("Readers get the newest checkpoint that has its quorum", "[e2e]") {
+  LaggingWitness box;
+  const std::string url = box.daemon->url();
+  CHECK(box.verified_size(url) == box.witnessed);
+  box.ok({"import", file("rival", json_lines({run(50'000)}))});
+  CHECK(box.verified_size(url) == box.witnessed);
+  CHECK(box.verified_size("L") == box.witnessed);
+  CHECK(box.served_size() == box.witnessed);
+  const auto inclusion = box.daemon->http().get("/v1/records/" + target().str() + "/tlog-proof");
+  CHECK(Checkpoint::parse(TlogProof::parse(inclusion.body).checkpoint).size() == box.witnessed);
+  CHECK(box({"audit"}).says("await their witnesses"));
+  CHECK(box.ok({"audit", "--ledger", url, "--trust", "trust"})["size"] == box.witnessed);
+  box.catch_up();
+  CHECK(box.verified_size(url) == box.size());
+}
+
+TEST_CASE("A reader who asks for no witness gets the latest checkpoint", "[e2e]") {
+  const LaggingWitness box;
+  CHECK(box.verified_size(box.daemon->url(), "plain.trust") == box.witnessed + 2);
+}
+
+TEST_CASE("The witnessed checkpoint outlasts a restart and the loss of the index", "[e2e]") {
+  LaggingWitness box;
+  REQUIRE(box.daemon->stop(SIGTERM) == 0);
+  std::filesystem::remove_all("L/index");
+  box.daemon.emplace(box);
+  box.add_note();
+  CHECK(box.verified_size(box.daemon->url()) == box.witnessed);
+}
+
+TEST_CASE("A record that is new, or newly retracted, is said to await its witnesses", "[e2e]") {
+  const LaggingWitness box;
+  box.ok({"import", file("new", json_lines({run(50'000)}))});
+  box.ok({"retract", target().str(), "--reason", "Fictional"});
+  for (const Digest& record : {digest(run(50'000)), target()}) {
+    const Ran ran = box({"verify", record.str(), "--ledger", box.daemon->url(), "--trust", "trust"});
+    CHECK(ran.outcome() == "3 QUORUM_NOT_MET");
+    CHECK(ran.says("awaits its witnesses"));
+  }
+  CHECK(box({"verify", digest(run(1)).str()}).exit_code == 1);
+}
+
+TEST_CASE("Commands read their own writes before the witnesses have them", "[e2e]") {
+  const LaggingWitness box;
+  const auto remote = [&](Words words) {
+    words.insert(words.end(), {"--ledger", box.daemon->url(), "--trust", "trust", "--key",
+                               "L/private/maintainer.key"});
+    return box.ok(words);
+  };
+  const std::string fresh = file("new", json_lines({run(50'000)}));
+  remote({"import", fresh});
+  const std::uint64_t imported = box.size();
+  remote({"import", fresh});
+  CHECK(box.size() == imported);
+  for (const std::string name : {"first", "second"}) {
+    create_key_files(name);
+    remote({"policy", "add-key", name + ".pub", "--name", name, "--role", "publisher"});
+  }
+  CHECK(box.ok({"show", target().str(), "--ledger", box.daemon->url()})["asOf"]["size"] ==
+        box.size());
+  CHECK(box.verified_size(box.daemon->url()) == box.witnessed);
+}
+
+TEST_CASE("A mirror that demands the quorum advances whenever the witnesses do", "[e2e]") {
+  LaggingWitness box;
+  const Words update{"mirror", box.daemon->url(), "M", "--trust", "trust"};
+  box.ok(update);
+  const Daemon mirror(box, {"--ledger", "M"});
+  CHECK(box.verified_size(mirror.url()) == box.witnessed);
+  box.add_note();
+  CHECK(box(update).outcome() == "3 QUORUM_NOT_MET");
+  box.limit = box.witnessed + 2;
+  REQUIRE(eventually([&] { return box.served_size() == box.limit; }));
+  box.ok(update);
+  CHECK(box.verified_size(mirror.url()) == box.limit);
+}
+
+TEST_CASE("Commits go on while a witness has yet to answer", "[e2e]") {
+  LaggingWitness box;
+  box.catch_up();
+  const std::uint64_t witnessed = box.served_size();
+  box.hangs = true;
+  for (int i = 0; i < 3; ++i) box.add_note();
+  CHECK(box.served_size() == witnessed);
+  box.stop_hanging();
+  CHECK(eventually([&] { return box.served_size() == witnessed + 6; }));
+}
+
+TEST_CASE("A mirror as the witness keeps up with a log that never pauses", "[e2e][concurrency]") {
+  const Sandbox box;
+  box.init();
+  box.ok({"mirror", "L", "W", "--trust", "trust"});
+  const NoteKey witness_key(quorum_witness, NoteKey::Type::witness,
+                            create_key_files("witness.key")->public_key());
+  const Daemon witness(
+      box, {"--ledger", "W", "--witness-key", "witness.key", "--witness-name", quorum_witness});
+  demand_witness(witness_key, witness.url());
+  const Daemon source(box, {"--notes-per-key", "1000000", "--notes-per-address", "1000000",
+                            "--notes-per-run", "1000000", "--batch-interval", "50ms"});
+  const Process following(
+      box.command({KLEDGER_PROGRAM, "mirror", source.url(), "W", "--follow", "--no-quorum"}));
+  Promises promises;
+  const Writers writers({source.url()}, target(), promises);
+  for (int round = 0; round < 2; ++round) {
+    const std::uint64_t size = source.status()["size"].count();
+    CHECK(eventually([&] {
+      return box.ok({"verify", target().str(), "--ledger", source.url(), "--trust",
+                     "trust"})["asOf"]["size"]
+                 .count() > size;
+    }));
+  }
+}
+
+}  // namespace kledger::test
