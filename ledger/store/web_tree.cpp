@@ -74,29 +74,34 @@ class WebTree final : public FileTree {
     std::optional<std::string> file{};
   };
 
+  enum class Got : std::uint8_t { file, doubtful_file, nothing };
+
   Answer ask(const std::string& path, bool is_required) const {
     for (int tries = 1;; ++tries) {
       HttpClient::Reply reply = client_.get_patiently('/' + path);
+      const Got got = judge(path, reply);
+      // What the host keeps sending, and says is all of the file, is the file that it has.
+      const bool is_settled = tries >= tries_if_optional && reply.is_framed && !reply.body.empty();
+      if (got == Got::file || (got == Got::doubtful_file && is_settled))
+        return {reply.status, std::move(reply.body)};
       const bool is_last = tries >= (is_required ? tries_if_required : tries_if_optional);
-      const bool is_wrong = reply.status == 200 && looks_wrong(path, reply.body);
-      if (reply.status == 200 && !is_hosts_page(path, reply) &&
-          !(is_wrong && answers_any_path_with(reply.body))) {
-        if (!is_wrong) return {reply.status, std::move(reply.body)};
-        // What the host keeps sending, and says is all of the file, is the file that it has.
-        if (tries >= tries_if_optional && reply.is_framed && !reply.body.empty())
-          return {reply.status, std::move(reply.body)};
-        if (is_last)
-          throw uncheckable(code::network_error, "{}/{} keeps coming cut short", client_.base_url(),
-                            path);
-      } else if (reply.status != 200 && reply.status != 403 && reply.status != 404 &&
-                 reply.status != 410) {
-        throw uncheckable(code::server_error, "{}/{} answered {}", client_.base_url(), path,
-                          reply.status);
-      } else if (is_last || !(is_required || (reply.status == 403 && !denies_what_it_lacks_))) {
-        return {reply.status};
-      }
+      const bool may_come = is_required || (reply.status == 403 && !denies_what_it_lacks_);
+      if (got == Got::nothing && (is_last || !may_come)) return {reply.status};
+      if (is_last)
+        throw uncheckable(code::network_error, "{}/{} keeps coming cut short", client_.base_url(),
+                          path);
       std::this_thread::sleep_for(HttpClient::wait_after(tries));
     }
+  }
+
+  [[nodiscard]] Got judge(const std::string& path, const HttpClient::Reply& reply) const {
+    if (reply.status == 403 || reply.status == 404 || reply.status == 410) return Got::nothing;
+    if (reply.status != 200)
+      throw uncheckable(code::server_error, "{}/{} answered {}", client_.base_url(), path,
+                        reply.status);
+    if (is_hosts_page(path, reply)) return Got::nothing;
+    if (!looks_wrong(path, reply.body)) return Got::file;
+    return answers_any_path_with(reply.body) ? Got::nothing : Got::doubtful_file;
   }
 
   [[nodiscard]] bool answers_any_path_with(const std::string& body) const {
