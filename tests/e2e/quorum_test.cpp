@@ -22,7 +22,8 @@ void demand_witness(const NoteKey& witness, const std::string& url) {
   file("L/trust", read_file("trust"));
 }
 
-// The daemon of `L`, whose witness has cosigned the first `witnessed` entries and then falls behind.
+// The daemon of `L`, whose witness has cosigned the first `witnessed` entries and then falls
+// behind.
 struct LaggingWitness : Sandbox {
   std::atomic<std::uint64_t> limit = 0;
   std::atomic<bool> hangs = false;
@@ -53,7 +54,9 @@ struct LaggingWitness : Sandbox {
     hangs.notify_all();
   }
 
-  void add_note() const { REQUIRE(daemon->post(attestation(target(), key("anyone"))).status == 201); }
+  void add_note() const {
+    REQUIRE(daemon->post(attestation(target(), key("anyone"))).status == 201);
+  }
 
   [[nodiscard]] std::uint64_t verified_size(const std::string& ledger,
                                             const std::string& trust = "trust") const {
@@ -109,7 +112,8 @@ TEST_CASE("A record that is new, or newly retracted, is said to await its witnes
   box.ok({"import", file("new", json_lines({run(50'000)}))});
   box.ok({"retract", target().str(), "--reason", "Fictional"});
   for (const Digest& record : {digest(run(50'000)), target()}) {
-    const Ran ran = box({"verify", record.str(), "--ledger", box.daemon->url(), "--trust", "trust"});
+    const Ran ran =
+        box({"verify", record.str(), "--ledger", box.daemon->url(), "--trust", "trust"});
     CHECK(ran.outcome() == "3 QUORUM_NOT_MET");
     CHECK(ran.says("awaits its witnesses"));
   }
@@ -149,6 +153,16 @@ TEST_CASE("A mirror that demands the quorum advances whenever the witnesses do",
   REQUIRE(eventually([&] { return box.served_size() == box.limit; }));
   box.ok(update);
   CHECK(box.verified_size(mirror.url()) == box.limit);
+}
+
+TEST_CASE("An export is of the newest checkpoint that has its quorum", "[e2e]") {
+  LaggingWitness box;
+  box.ok({"export", "site"});
+  CHECK(box.verified_size("site") == box.witnessed);
+  CHECK(box.ok({"audit", "--ledger", "site", "--trust", "trust"})["size"] == box.witnessed);
+  box.catch_up();
+  box.ok({"export", "site"});
+  CHECK(box.verified_size("site") == box.size());
 }
 
 TEST_CASE("Commits go on while a witness has yet to answer", "[e2e]") {

@@ -5,6 +5,7 @@
 
 #include "ledger/base/errors.hpp"
 #include "ledger/index/log_reader.hpp"
+#include "ledger/store/repository.hpp"
 #include "verifier/audit/layout_check.hpp"
 
 namespace kledger {
@@ -34,6 +35,20 @@ bool is_covered(const std::string& path, std::uint64_t size, const Snapshot& log
   return tile && tile->width <= Tile::in_tree(size, tile->level, tile->n).width;
 }
 
+// Every checkpoint that was released has a commit.
+FileTreePtr files_as_of(const Path& path, std::uint64_t size) {
+  const Repository repository(path);
+  for (auto at = repository.resolve(main_ref); at; at = repository.commit(*at).parent) {
+    const TreeEntries top = repository.top_of(*at);
+    const auto note = top.find(checkpoint_path);
+    if (note != top.end() &&
+        Checkpoint::parse(repository.blob(note->second, FileTree::most_bytes)).size() == size)
+      return git_tree_at(path, top);
+  }
+  throw uncheckable(code::git_error, "{} has no commit for its witnessed checkpoint, of size {}",
+                    path.string(), size);
+}
+
 void remove_replaced_tiles(const Path& folder, std::uint64_t old_size, std::uint64_t size) {
   for (const Tile& tile : new_tiles(old_size, size)) {
     if (tile.is_partial()) continue;
@@ -47,12 +62,18 @@ void remove_replaced_tiles(const Path& folder, std::uint64_t old_size, std::uint
 Exported export_files(const Ledger& ledger, const Path& folder) {
   if (ledger.location().is_remote())
     throw bad_usage("export needs a ledger on this machine; `kledger mirror` makes one");
-  const FileTreePtr files = ledger.location().files();
-  const Checkpoint checkpoint = read_checkpoint(*files);
+  FileTreePtr files = ledger.location().files();
+  Checkpoint checkpoint = read_checkpoint(*files);
   ledger.refresh();
   const Snapshot log(ledger.index());
   make_folders(folder);
   const std::uint64_t old_size = require_own_folder(folder, checkpoint, log);
+  // A static copy has one checkpoint, so it gets the newest with its quorum, but never goes back.
+  if (const std::string note = log.usable_as_witnessed(files->witnessed_checkpoint());
+      !note.empty() && Checkpoint::parse(note).size() >= old_size) {
+    checkpoint = Checkpoint::parse(note);
+    files = files_as_of(ledger.location().repository().value(), checkpoint.size());
+  }
 
   // No reader asks for a file before a checkpoint names it, so files are written in place and
   // synced together. After an interruption, all that no checkpoint covers is written again.
