@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "ledger/base/errors.hpp"
+#include "ledger/system/interruption.hpp"
 
 namespace kledger {
 namespace {
@@ -172,7 +173,8 @@ Outcome Process::wait(const std::function<bool()>& interrupted) {
 
 Outcome run(const Command& command) {
   const HeldSignals signals;
-  return Process(command).wait([&] { return signals.any_arrived(); });
+  return Process(command).wait(
+      [&] { return signals.any_arrived() || program_interruption.stop_requested(); });
 }
 
 }  // namespace kledger

@@ -119,7 +119,9 @@ int audit_and_report(Session& session, const Location& location) {
       own_trust ? Trust::parse(read_file(location.folder()->trust())) : session.trust();
   const AuditReport report = audit(*location.files(), trust, options);
   if (!session.wants_json()) print_report(report);
-  return session.finish(report, report.findings.ok() ? 0 : 1);
+  PlainJson answer = report;
+  set_if_given(answer, "alarm", warn_of_alarm(session, location));
+  return session.finish(answer, report.findings.ok() ? 0 : 1);
 }
 
 Commands auditor_commands() {

@@ -88,6 +88,7 @@ Commands publisher_commands();
 Commands maintainer_commands();
 Commands policy_commands();
 Commands operator_commands();
+Commands server_commands();
 Commands manual_commands();
 
 struct Invocation {

@@ -31,7 +31,11 @@ class Session : Pinned {
   const Arguments arguments;
 
   [[nodiscard]] bool wants_json() const { return arguments.has("--json"); }
+  [[nodiscard]] std::string ledger_name() const;
   [[nodiscard]] bool has_ledger() const { return !ledger_name().empty(); }
+
+  /// The ledger, if anything has needed it so far.
+  [[nodiscard]] const Connection* opened_ledger() const { return ledger_.get(); }
 
   /// These throw a usage error that says which option to give.
   Connection& ledger();
@@ -74,7 +78,6 @@ class Session : Pinned {
   [[nodiscard]] int finish(const PlainJson& answer, int exit_code = 0) const;
 
  private:
-  [[nodiscard]] std::string ledger_name() const;
   void require_signed_receipt(const Checkpoint& checkpoint);
 
   std::unique_ptr<Connection> ledger_;

@@ -6,6 +6,8 @@
 #include "ledger/intake/text_file.hpp"
 #include "ledger/json/plain.hpp"
 #include "ledger/keyring/key_file.hpp"
+#include "ledger/store/repository.hpp"
+#include "ledger/system/interruption.hpp"
 #include "ledger/system/log.hpp"
 #include "verifier/api/read_routes.hpp"
 #include "verifier/api/receipt.hpp"
@@ -18,6 +20,8 @@
 
 namespace kledger {
 namespace {
+
+constexpr Milliseconds health_watch_interval(200);
 
 // Tells the command line where to send this folder's writes. The lock shows that it is current.
 class Announcement : Pinned {
@@ -39,10 +43,13 @@ class Announcement : Pinned {
 
 class Daemon : Pinned {
  public:
-  Daemon(const Location& location, Path trust_file, const DaemonOptions& options,
-         const WriterLock* lock)
+  // A writer has a `lock`, and a mirror that this process updates has a `follower`.
+  Daemon(const Ledger& ledger, Path trust_file, const DaemonOptions& options,
+         const WriterLock* lock, Follower* follower)
       : trust_file_(std::move(trust_file)),
-        ledger_(location),
+        ledger_(ledger),
+        follower_(follower),
+        alarm_command_(options.on_alarm),
         quota_(options.quota),
         server_(options.server, router_) {
     if (lock != nullptr) {
@@ -60,21 +67,40 @@ class Daemon : Pinned {
     background_.emplace(
         ledger_, [this] { return trust(); }, chores,
         BackgroundWork::Listener{on_verdict, [this] { server_.stop(); }});
+    if (follower_ != nullptr) {
+      follower_->begin_following();
+      following_ = std::jthread([this](const std::stop_token& stop) { follow(stop); });
+    }
+    if (!options.on_alarm.empty())
+      watching_ = std::jthread([this](const std::stop_token& stop) { watch_health(stop); });
   }
 
-  Server& server() { return server_; }
-  [[nodiscard]] bool needs_new_index() const { return ledger_.index().is_damaged(); }
+  // Serves until it is told to stop, and returns false if that was for a damaged index.
+  bool run() {
+    server_.run();
+    return !ledger_.index().is_damaged();
+  }
+
+  [[nodiscard]] std::string address() const { return server_.address(); }
 
  private:
   [[nodiscard]] Trust trust() const { return Trust::parse(read_text(trust_file_), trust_file_); }
-  [[nodiscard]] DaemonStatus status() const {
-    return DaemonStatus::of(ledger_, background_.value(), sequencer_ ? &*sequencer_ : nullptr);
+  [[nodiscard]] const Sequencer* sequencer() const { return sequencer_ ? &*sequencer_ : nullptr; }
+  [[nodiscard]] Condition condition() const {
+    return Condition::of(ledger_, background_.value(), sequencer());
+  }
+  [[nodiscard]] DaemonStatus status() const { return DaemonStatus::of(ledger_, condition()); }
+
+  void follow(const std::stop_token& stop) try {
+    follower_->follow(stop);
+  } catch (const std::exception& error) {
+    log_line("following has stopped: {}", error.what());
   }
 
-  [[nodiscard]] Health health() const {
-    const DaemonStatus now = status();
-    return {now.is_writer, now.problem(), now.audit.audited_at, now.audit.audited_size,
-            !now.audit.failure};
+  void watch_health(const std::stop_token& stop) {
+    program_interruption = stop;
+    for (; !stop.stop_requested(); std::this_thread::sleep_for(health_watch_interval))
+      alarm_command_.tell(condition().problem());
   }
 
   void require_own_ledger() const {
@@ -104,10 +130,11 @@ class Daemon : Pinned {
                  &Receipt::schema(),
                  &entry});
     add_read_routes(router_, ledger_);
-    router_.add({"GET", "/v1/status", "The log's size, and how the last audit went",
+    router_.add({"GET", "/v1/status",
+                 "The log's size, the last audit, and a mirror's lag and alarm",
                  [this](const Request&) { return json_response(status()); }});
     router_.add({"GET", "/healthz", "200, or 503 with the reason",
-                 [this](const Request&) { return health_response(status()); }});
+                 [this](const Request&) { return health_response(condition()); }});
     router_.add({"GET",
                  "/metrics",
                  "For Prometheus",
@@ -117,9 +144,12 @@ class Daemon : Pinned {
     router_.add({"GET", "/openapi.json", "This description",
                  [this](const Request&) { return json_response(router_.describe()); }});
     add_pages(router_, ledger_,
-              {[this] { return health(); }, [this] { return read_text(trust_file_); }, uploads_});
+              {[this] { return health_for_pages(condition()); },
+               [this] { return read_text(trust_file_); }, uploads_});
     if (const auto& repository = ledger_.location().repository())
       add_git_routes(router_, *repository, options.clones);
+    if (const auto& folder = ledger_.location().folder())
+      add_evidence_route(router_, evidence_folder(*folder));
     if (!options.witness_key.empty()) add_witness(options);
   }
 
@@ -156,13 +186,17 @@ class Daemon : Pinned {
   // The last answers of the queue and the sequencer go to the server's connections, so those two
   // must stop first.
   Path trust_file_;
-  Ledger ledger_;
+  const Ledger& ledger_;
+  Follower* follower_;
+  AlarmCommand alarm_command_;
   Quota quota_;
   Router router_;
   Server server_;
   WorkQueue uploads_{1, 4};
   std::optional<Sequencer> sequencer_;
   std::optional<BackgroundWork> background_;
+  std::jthread following_;
+  std::jthread watching_;
 };
 
 void allow_many_descriptors() {
@@ -172,32 +206,64 @@ void allow_many_descriptors() {
   ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+bool has_entries(const LedgerFolder& folder) {
+  return Repository(folder.repository()).resolve(main_ref).has_value();
+}
+
+// Calls `serve_once` again whenever it ends for a damaged index, which opening then rebuilds.
+void serve_through_rebuilds(const std::function<bool()>& serve_once) {
+  allow_many_descriptors();
+  for (bool first = true;; first = false) {
+    try {
+      if (serve_once()) return;
+    } catch (const Error& error) {
+      if (!first || error.code() != code::index_damaged) throw;
+    }
+    log_line("the index is damaged; rebuilding it from the repository");
+  }
+}
+
 }  // namespace
 
 void serve(const Location& location, const Path& trust_file, DaemonOptions options,
            const std::function<void(const std::string&)>& on_ready) {
   if (location.is_remote())
     throw bad_usage("serve needs a ledger on this machine; `kledger mirror` makes one");
-  allow_many_descriptors();
   const auto& folder = location.folder();
   std::optional<WriterLock> lock;
   if (folder && is_present(folder->secrets()) && !options.read_only)
     lock.emplace(*folder, std::chrono::seconds(2));
-  for (bool first = true;; first = false) {
+  serve_through_rebuilds([&] {
+    const Ledger ledger(location);
+    Daemon daemon(ledger, trust_file, options, lock ? &*lock : nullptr, nullptr);
+    options.server.listen = daemon.address();
+    const std::string url = "http://" + options.server.listen;
+    std::optional<Announcement> announcement;
+    if (lock && folder) announcement.emplace(folder->daemon_address(), url);
+    on_ready(url);
+    return daemon.run();
+  });
+}
+
+void follow_and_serve(const LedgerFolder& folder, const Follower::Options& following,
+                      DaemonOptions options,
+                      const std::function<void(const std::string&)>& on_ready) {
+  serve_through_rebuilds([&] {
+    Follower follower(folder, following);
     try {
-      Daemon daemon(location, trust_file, options, lock ? &*lock : nullptr);
-      options.server.listen = daemon.server().address();
-      const std::string url = "http://" + options.server.listen;
-      std::optional<Announcement> announcement;
-      if (lock && folder) announcement.emplace(folder->daemon_address(), url);
-      on_ready(url);
-      daemon.server().run();
-      if (!daemon.needs_new_index()) return;
-    } catch (const Error& error) {
-      if (!first || error.code() != code::index_damaged) throw;
+      if (!has_entries(folder)) follower.update_once();
+    } catch (const Error&) {
+      // A frozen upstream fills the mirror all the same.
+      if (!has_entries(folder)) {
+        AlarmCommand(options.on_alarm, alarm_memory(folder)).tell(MirrorStatus::of(folder).alarm());
+        throw;
+      }
     }
-    log_line("the index is damaged; rebuilding it from the repository");
-  }
+    Daemon daemon(follower.ledger(), folder.trust(), options, nullptr, &follower);
+    options.server.listen = daemon.address();
+    on_ready("http://" + options.server.listen);
+    return daemon.run();
+  });
 }
 
 }  // namespace kledger

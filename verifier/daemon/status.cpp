@@ -3,6 +3,7 @@
 #include "ledger/base/text.hpp"
 #include "ledger/store/consolidate.hpp"
 #include "verifier/audit/audit.hpp"
+#include "verifier/daemon/git_routes.hpp"
 #include "verifier/verdict/to_json.hpp"
 
 namespace kledger {
@@ -17,25 +18,68 @@ double seconds_of(Time time) {
   return std::chrono::duration<double>(time.time_since_epoch()).count();
 }
 
+// The problem as the public is told it, with the route that serves its evidence.
+std::optional<Alarm> public_problem(const Condition& condition) {
+  auto problem = condition.problem();
+  if (problem && !problem->evidence.empty()) problem->evidence = evidence_route(problem->evidence);
+  return problem;
+}
+
+// How far a mirror is behind what its upstream last offered, and how long since it had it all.
+struct Lag {
+  std::optional<std::uint64_t> entries;
+  std::optional<double> seconds;
+};
+
+Lag lag_of(const FollowState& last, std::uint64_t size) {
+  Lag lag;
+  if (last.upstream_size) lag.entries = std::max(*last.upstream_size, size) - size;
+  if (last.synced_at)
+    lag.seconds = std::max(0.0, std::chrono::duration<double>(now() - *last.synced_at).count());
+  return lag;
+}
+
+PlainJson upstream_json(const MirrorStatus& mirror, std::uint64_t size) {
+  const Lag lag = lag_of(mirror.last, size);
+  return {{"following", mirror.is_following},  {"checkedAt", mirror.last.checked_at},
+          {"syncedAt", mirror.last.synced_at}, {"size", mirror.last.upstream_size},
+          {"lagEntries", lag.entries},         {"lagSeconds", lag.seconds},
+          {"trouble", mirror.last.trouble}};
+}
+
 }  // namespace
 
-DaemonStatus DaemonStatus::of(const Ledger& ledger, const BackgroundWork& background,
-                              const Sequencer* sequencer) {
-  const auto& repository = ledger.location().repository();
-  return {AsOf::end_of(Snapshot(ledger.index())), sequencer != nullptr, background.status(),
+Condition Condition::of(const Ledger& ledger, const BackgroundWork& background,
+                        const Sequencer* sequencer) {
+  return {sequencer != nullptr, background.status(),
           sequencer != nullptr ? sequencer->status() : Sequencer::Status(),
+          MirrorStatus::of(ledger.location())};
+}
+
+std::optional<Alarm> Condition::problem() const {
+  if (mirror && mirror->fault) return mirror->fault;
+  if (const auto& error = audit.failure ? audit.failure : writing.trouble)
+    return Alarm{error->code(), error->what()};
+  return mirror ? mirror->alarm() : std::nullopt;
+}
+
+DaemonStatus DaemonStatus::of(const Ledger& ledger, Condition condition) {
+  const auto& repository = ledger.location().repository();
+  return {AsOf::end_of(Snapshot(ledger.index())), std::move(condition),
           repository ? count_packs(*repository) : 0};
 }
 
 void to_json(PlainJson& out, const DaemonStatus& status) {
-  const BackgroundWork::Status& audit = status.audit;
+  const Condition& condition = status.condition;
+  const BackgroundWork::Status& audit = condition.audit;
+  const auto problem = public_problem(condition);
   out = status.as_of;
-  out.update({{"healthy", !status.problem()},
-              {"problem", error_json(status.problem())},
-              {"role", status.is_writer ? "writer" : "mirror"},
-              {"queued", status.writing.queued},
-              {"commits", status.writing.commits},
-              {"missingCosignatures", status.writing.missing_cosignatures},
+  out.update({{"healthy", !problem},
+              {"problem", problem},
+              {"role", condition.is_writer ? "writer" : "mirror"},
+              {"queued", condition.writing.queued},
+              {"commits", condition.writing.commits},
+              {"missingCosignatures", condition.writing.missing_cosignatures},
               {"packs", status.packs},
               {"audit",
                {{"ok", audit.audited_at ? PlainJson(!audit.failure) : PlainJson()},
@@ -43,12 +87,24 @@ void to_json(PlainJson& out, const DaemonStatus& status) {
                 {"size", audit.audited_size},
                 {"failures", audit.failures},
                 {"trouble", error_json(audit.trouble)}}}});
+  if (condition.mirror) out["upstream"] = upstream_json(*condition.mirror, status.as_of.size);
 }
 
-Response health_response(const DaemonStatus& status) {
-  if (const auto& problem = status.problem())
-    return problem_response({Failure::uncheckable, problem->code(), problem->what()});
-  return json_response({{"healthy", true}});
+Response health_response(const Condition& condition) {
+  const auto problem = public_problem(condition);
+  if (!problem) return json_response({{"healthy", true}});
+  // A request that met this code might get another status, but a health check knows only one.
+  PlainJson body = problem_of({Failure::uncheckable, problem->code, problem->message});
+  body["status"] = 503;
+  set_if_given(body, "evidence", problem->evidence);
+  return {503, problem_type, dump(body) + '\n', {{"Retry-After", "1"}}};
+}
+
+Health health_for_pages(const Condition& condition) {
+  const BackgroundWork::Status& audit = condition.audit;
+  return {condition.is_writer, public_problem(condition),
+          audit.audited_at,    audit.audited_size,
+          !audit.failure,      condition.mirror ? condition.mirror->last.synced_at : std::nullopt};
 }
 
 Response metrics_response(const DaemonStatus& status, const ServerCounters& counters) {
@@ -61,15 +117,31 @@ Response metrics_response(const DaemonStatus& status, const ServerCounters& coun
     declare(name, help);
     text += fmt::format("kledger_{} {}\n", name, value);
   };
-  add("healthy", "1 unless an audit has failed or writing has stopped.", status.problem() ? 0 : 1);
+  const Condition& condition = status.condition;
+  const auto problem = condition.problem();
+  add("healthy", "1 unless an audit has failed, or writing or following has stopped.",
+      problem ? 0 : 1);
+  if (problem) {
+    declare("alarm", "1, with the code of the reason for not being healthy.");
+    text += fmt::format("kledger_alarm{{code={}}} 1\n", dump(problem->code));
+  }
+  if (const auto& mirror = condition.mirror) {
+    const Lag lag = lag_of(mirror->last, status.as_of.size);
+    add("following", "1 while a process follows the upstream.", mirror->is_following ? 1 : 0);
+    if (lag.entries)
+      add("upstream_lag_entries", "Entries that the upstream offered and the mirror lacks.",
+          *lag.entries);
+    if (lag.seconds)
+      add("upstream_lag_seconds", "Time since the mirror had all that was offered.", *lag.seconds);
+  }
   add("entries", "The size of the log.", status.as_of.size);
   add("last_entry_timestamp_seconds", "When the log last grew.", seconds_of(status.as_of.time));
   add("last_audit_timestamp_seconds", "When the last whole audit ended.",
-      seconds_of(status.audit.audited_at.value_or(Time())));
-  add("queued_submissions", "Submissions waiting for a commit.", status.writing.queued);
-  add("commits_total", "Batches of submissions handled.", status.writing.commits);
+      seconds_of(condition.audit.audited_at.value_or(Time())));
+  add("queued_submissions", "Submissions waiting for a commit.", condition.writing.queued);
+  add("commits_total", "Batches of submissions handled.", condition.writing.commits);
   add("missing_cosignatures", "Witnesses that have not cosigned the latest checkpoint.",
-      status.writing.missing_cosignatures);
+      condition.writing.missing_cosignatures);
   add("packs", "Packs in the repository.", status.packs);
   add("connections", "Open connections.", counters.connections.load());
   declare("responses_total", "Responses, by class of status.");

@@ -11,6 +11,7 @@
 #include "ledger/store/repository.hpp"
 #include "verifier/audit/layout_check.hpp"
 #include "verifier/mirror/fetch.hpp"
+#include "verifier/mirror/follow_state.hpp"
 #include "verifier/mirror/plain_copy.hpp"
 #include "verifier/proof/fork.hpp"
 
@@ -95,6 +96,15 @@ void link_packs(const Path& from, const Path& to) {
 
 }  // namespace
 
+ProvenFault::ProvenFault(const std::string& code, const std::string& summary, const Path& evidence)
+    : Error(Failure::refused, code,
+            fmt::format(fmt::runtime(code == code::history_rewritten
+                                         ? "{}; they are kept in {}"
+                                         : "{}; `kledger verify {}` checks the evidence"),
+                        summary, evidence.string())),
+      summary_(summary),
+      evidence_(evidence) {}
+
 Mirror::Mirror(const LedgerFolder& folder, const std::string& upstream, const Path& trust_file,
                Quorum quorum)
     : folder_(prepared(folder, trust_file)),
@@ -118,13 +128,14 @@ Mirror::Progress Mirror::update() {
       const FileTreePtr files = git_tree_at(quarantine(), commit);
       const Checkpoint offered = read_checkpoint(*files);
       const std::string witnessed = files->witnessed_checkpoint();
+      upstream_size_ = offered.size();
       if (held) check_history(offered, *files, log);
       if (!held) log.start_afresh(offered.origin());
       audit_new(offered, commit, held, log);
       accept(commit, held);
       log.commit(offered, witnessed);
     }
-    progress.size = log.size();
+    upstream_size_ = progress.size = log.size();
     progress.as_of = log.latest_time();
   }
   remove_all(quarantine());
@@ -182,8 +193,7 @@ void Mirror::check_history(const Checkpoint& offered, const FileTree& files, con
     const Path evidence = new_evidence_path(offered, ".json");
     write_durably(evidence, pretty(fork.json()));
     remove_all(quarantine());
-    throw refused(code::fork, "{}; `kledger verify {}` checks the evidence", fork.summary(),
-                  evidence.string());
+    throw ProvenFault(code::fork, fork.summary(), evidence);
   } else if (!grew) {
     require_signed(offered, trust_);
   }
@@ -210,22 +220,25 @@ void Mirror::audit_new(const Checkpoint& offered, const ObjectId& commit,
   try {
     findings.require_ok();
   } catch (const Error& error) {
-    // The quarantine becomes a repository of its own, which fails anyone's audit in the same way.
-    const Path evidence = new_evidence_path(offered, ".git");
-    link_packs(folder_.repository(), quarantine());
-    remove(quarantine() / "objects/info/alternates");
-    remove_all(evidence);
-    rename(quarantine(), evidence);
-    throw Error(Failure::refused, error.code(),
-                fmt::format("{}; `kledger verify {}` checks the evidence", error.what(),
-                            evidence.string()));
+    throw ProvenFault(error.code(), error.what(), keep_quarantine(offered));
   }
   if (held && !descends_from(Repository(quarantine()), commit, *held)) {
-    throw refused(
+    throw ProvenFault(
         code::history_rewritten,
         "the upstream's branch was force-pushed or merged: its log is sound, but its commits do "
-        "not follow this mirror's in a line");
+        "not follow this mirror's in a line",
+        keep_quarantine(offered));
   }
+}
+
+// The quarantine becomes a repository of its own, in which anyone finds the same fault.
+Path Mirror::keep_quarantine(const Checkpoint& offered) {
+  Path evidence = new_evidence_path(offered, ".git");
+  link_packs(folder_.repository(), quarantine());
+  remove(quarantine() / "objects/info/alternates");
+  remove_all(evidence);
+  rename(quarantine(), evidence);
+  return evidence;
 }
 
 void Mirror::accept(const ObjectId& commit, const std::optional<ObjectId>& held) {
@@ -240,10 +253,10 @@ void Mirror::accept(const ObjectId& commit, const std::optional<ObjectId>& held)
 }
 
 Path Mirror::new_evidence_path(const Checkpoint& offered, std::string_view extension) const {
-  make_folders(folder_.root / "evidence");
-  return folder_.root / "evidence" /
-         fmt::format("{}-{}{}", offered.size(), Digest::of(offered.str()).hex().substr(0, 8),
-                     extension);
+  make_folders(evidence_folder(folder_));
+  return evidence_folder(folder_) / fmt::format("{}-{}{}", offered.size(),
+                                                Digest::of(offered.str()).hex().substr(0, 8),
+                                                extension);
 }
 
 }  // namespace kledger

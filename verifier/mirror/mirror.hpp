@@ -7,6 +7,20 @@
 
 namespace kledger {
 
+/// A refusal of the upstream, with a file or a repository that shows anyone why.
+class ProvenFault : public Error {
+ public:
+  ProvenFault(const std::string& code, const std::string& summary, const Path& evidence);
+
+  /// The message, without the path of the evidence.
+  [[nodiscard]] const std::string& summary() const { return summary_; }
+  [[nodiscard]] const Path& evidence() const { return evidence_; }
+
+ private:
+  std::string summary_;
+  Path evidence_;
+};
+
 /// A ledger folder with no private part, which takes from its upstream only what it has audited.
 class Mirror : Pinned {
  public:
@@ -23,9 +37,14 @@ class Mirror : Pinned {
          Quorum quorum);
 
   /// Fetches into quarantine, audits what is new, and only then moves the branch. On a fork or a
-  /// bad entry it saves evidence under `evidence/` and throws a refusal; the mirror is unchanged.
-  /// Throws `UPSTREAM_BEHIND` if the upstream has less than the mirror.
+  /// bad entry it saves evidence under `evidence/` and throws a ProvenFault; the mirror is
+  /// unchanged. Throws `UPSTREAM_BEHIND` if the upstream has less than the mirror.
   Progress update();
+
+  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+
+  /// The size that the upstream last claimed, whether or not the mirror took it.
+  [[nodiscard]] std::optional<std::uint64_t> upstream_size() const { return upstream_size_; }
 
  private:
   [[nodiscard]] Path quarantine() const { return folder_.root / "quarantine.git"; }
@@ -36,6 +55,7 @@ class Mirror : Pinned {
   void audit_new(const Checkpoint& offered, const ObjectId& commit,
                  const std::optional<ObjectId>& held, Appender& log);
   void accept(const ObjectId& commit, const std::optional<ObjectId>& held);
+  Path keep_quarantine(const Checkpoint& offered);
   [[nodiscard]] Path new_evidence_path(const Checkpoint& offered, std::string_view extension) const;
 
   LedgerFolder folder_;
@@ -44,6 +64,7 @@ class Mirror : Pinned {
   Trust trust_;
   Quorum quorum_;
   Ledger ledger_;
+  std::optional<std::uint64_t> upstream_size_;
 };
 
 }  // namespace kledger

@@ -9,10 +9,13 @@
 
 namespace kledger {
 
+struct Health;
+
 struct Visit {
   const Snapshot& log;
   const Request& request;
   std::string url;  ///< Where the reader reached this server, with no final slash.
+  const Health& health;
 };
 
 PlainJson record_model(const Visit& visit, const Present& record);

@@ -32,6 +32,12 @@ Response page(const Visit& visit, std::string_view name, PlainJson model, unsign
   const AsOf as_of = AsOf::end_of(visit.log);
   model["asOf"] = {{"origin", as_of.origin}, {"size", as_of.size}, {"time", minute_of(as_of.time)}};
   model["url"] = visit.url;
+  if (const auto& problem = visit.health.problem) {
+    model["alarm"] = {{"code", problem->code},
+                      {"message", printable(problem->message)},
+                      {"since", problem->since ? minute_of(*problem->since) : ""},
+                      {"evidence", problem->evidence}};
+  }
   return {
       status,
       html_type,
@@ -46,12 +52,13 @@ Response error_page(const Visit& visit, const Error& error) {
   return page(visit, "error", {{"title", title}, {"problem", problem_of(error)}}, status_of(error));
 }
 
-Response home_page(const Visit& visit, const Health& health, bool can_clone) {
+Response home_page(const Visit& visit, bool can_clone) {
+  const Health& health = visit.health;
   PlainJson model = log_model(visit, 6);
   model.update({{"title", "Check a KernelIndex citation"},
                 {"canClone", can_clone},
                 {"role", health.is_writer ? "writer" : "mirror"}});
-  if (health.problem) model["problem"] = problem_of(*health.problem);
+  if (health.synced_at) model["syncedAt"] = minute_of(*health.synced_at);
   if (health.audited_at)
     model["audit"] = {{"when", minute_of(*health.audited_at)},
                       {"size", health.audited_size},
@@ -82,7 +89,7 @@ Response search_page(const Visit& visit) {
   return page(visit, "search", search_model(visit));
 }
 
-Response citations_page(const Request& request, const Ledger& ledger) {
+Response citations_page(const Request& request, const Ledger& ledger, const Health& health) {
   Upload upload;
   std::vector<Checked> rows;
   std::optional<Error> failure;
@@ -93,7 +100,7 @@ Response citations_page(const Request& request, const Ledger& ledger) {
     failure = error;
   }
   const Snapshot log(ledger.index());
-  const Visit visit{log, request, url_of(request, log.policies().origin)};
+  const Visit visit{log, request, url_of(request, log.policies().origin), health};
   return failure ? error_page(visit, *failure)
                  : page(visit, "citations", citations_model(upload, rows));
 }
@@ -111,33 +118,36 @@ Response citations_json(const Request& request, const Ledger& ledger) {
   return json_response(json);
 }
 
-void add_citation_routes(Router& router, const Ledger& ledger, WorkQueue& uploads) {
-  const auto deferred = [&](Response (*handler)(const Request&, const Ledger&)) {
-    return [&ledger, &uploads, handler](const Request& request) {
-      return uploads.defer([&ledger, handler, kept = std::make_shared<Request>(request)] {
-        return handler(*kept, ledger);
-      });
+void add_citation_routes(Router& router, const Ledger& ledger, const Site& site) {
+  const auto deferred = [&uploads = site.uploads](auto handler) {
+    return [&uploads, handler](const Request& request) {
+      return uploads.defer(
+          [handler, kept = std::make_shared<Request>(request)] { return handler(*kept); });
     };
+  };
+  const auto as_page = [&ledger, site](const Request& request) {
+    return citations_page(request, ledger, site.health());
   };
   router.add({"GET",
               "/citations",
               "A page to paste or upload a paper",
-              [&ledger](const Request& request) {
-                return citations_page({request.method, request.path, {}, request.headers}, ledger);
+              [as_page](const Request& request) {
+                return as_page({request.method, request.path, {}, request.headers});
               },
               {},
               "text/html"});
   router.add({"POST",
               "/citations",
               "A page on the paper in a form's `file` or `text`",
-              deferred(citations_page),
+              deferred(as_page),
               {},
               "text/html"});
-  router.add({"POST",
-              "/v1/citations",
-              "Check the paper that is the body, as `kledger verify --json` does",
-              deferred(citations_json),
-              {{"name", "The file's name, whose extension gives its format", schema::text()}}});
+  router.add(
+      {"POST",
+       "/v1/citations",
+       "Check the paper that is the body, as `kledger verify --json` does",
+       deferred([&ledger](const Request& request) { return citations_json(request, ledger); }),
+       {{"name", "The file's name, whose extension gives its format", schema::text()}}});
 }
 
 Response static_file(const Request& request) {
@@ -156,9 +166,10 @@ void add_pages(Router& router, const Ledger& ledger, const Site& site) {
   using Builder = std::function<Response(const Visit&)>;
   const auto add = [&](const char* method, std::string_view pattern, const char* summary,
                        Builder build) {
-    const auto handler = [&ledger, build = std::move(build)](const Request& request) {
+    const auto handler = [&ledger, site, build = std::move(build)](const Request& request) {
+      const Health health = site.health();
       const Snapshot log(ledger.index());
-      const Visit visit{log, request, url_of(request, log.policies().origin)};
+      const Visit visit{log, request, url_of(request, log.policies().origin), health};
       try {
         return build(visit);
       } catch (const Error& error) {
@@ -179,18 +190,8 @@ void add_pages(Router& router, const Ledger& ledger, const Site& site) {
   };
   const bool can_clone = ledger.location().repository().has_value();
 
-  // The status takes a snapshot of its own, so it is read before the page takes one.
-  router.add({"GET",
-              "/",
-              "The home page",
-              [&ledger, site, can_clone](const Request& request) {
-                const Health status = site.health();
-                const Snapshot log(ledger.index());
-                return home_page({log, request, url_of(request, log.policies().origin)}, status,
-                                 can_clone);
-              },
-              {},
-              "text/html"});
+  add("GET", "/", "The home page",
+      [can_clone](const Visit& visit) { return home_page(visit, can_clone); });
   add("GET", "/runs/{ref}", "The page of a run, or of any other record", record_page);
   add("GET", "/serving-runs/{ref}", "The same page, at KernelIndex's other address", record_page);
   add("GET", "/search", "A page of the records that match", search_page);
@@ -199,7 +200,7 @@ void add_pages(Router& router, const Ledger& ledger, const Site& site) {
   add("GET", "/compare", "A page of two runs side by side", plain("compare", compare_model));
   add("GET", "/log", "A page of the log, newest first",
       plain("log", [](const Visit& visit) { return log_model(visit, 50); }));
-  add_citation_routes(router, ledger, site.uploads);
+  add_citation_routes(router, ledger, site);
   router.add({"GET", "/static/{name}", "The pages' styles and scripts", static_file, {}, "*/*"});
   router.add({"GET",
               "/trust",

@@ -6,16 +6,18 @@
 #include "ledger/index/ledger.hpp"
 #include "verifier/api/router.hpp"
 #include "verifier/http/work_queue.hpp"
+#include "verifier/mirror/alarm.hpp"
 
 namespace kledger {
 
-/// What the home page says of the daemon.
+/// What the pages say of the daemon.
 struct Health {
   bool is_writer;
-  std::optional<Error> problem;
+  std::optional<Alarm> problem;  ///< Its evidence is a link.
   std::optional<Time> audited_at;
   std::uint64_t audited_size;
   bool audit_passed;
+  std::optional<Time> synced_at;  ///< When a mirror last had all that its upstream offered.
 };
 
 /// What the pages ask of the daemon. Its functions are called from any thread.

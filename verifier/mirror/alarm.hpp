@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "ledger/json/plain.hpp"
+#include "ledger/system/files.hpp"
+
+namespace kledger {
+
+/// Why a copy of the ledger is not to be relied on as current, in words fit for the public.
+struct Alarm {
+  std::string code;
+  std::string message;
+  std::optional<Time> since{};
+  std::string evidence{};  ///< Where the evidence is, if there is any.
+
+  /// Reads what to_json() gives. Throws nlohmann's exceptions.
+  static Alarm read(const PlainJson& json);
+};
+
+void to_json(PlainJson& out, const Alarm& alarm);
+
+/// The operator's shell command, which is run once for each alarm.
+class AlarmCommand {
+ public:
+  /// An empty `script` is never run. `memory_file`, if given, carries over to the next process
+  /// which alarm the command has been told of.
+  explicit AlarmCommand(std::string script, Path memory_file = {});
+
+  /// Runs the command if `alarm` is news to it. One that fails is logged, and is tried again by a
+  /// later call.
+  void tell(const std::optional<Alarm>& alarm);
+
+ private:
+  void run_script(const Alarm& alarm) const;
+
+  std::string script_;
+  Path memory_file_;
+  std::string told_;
+  Time next_try_{};
+};
+
+}  // namespace kledger
