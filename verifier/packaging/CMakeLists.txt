@@ -10,7 +10,7 @@ install(EXPORT kledger-targets NAMESPACE kledger:: DESTINATION ${config_folder})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/kledger TYPE INCLUDE)
 write_basic_package_version_file(kledger-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES kledger-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/kledger-config-version.cmake DESTINATION ${config_folder})
-install(FILES kledger.service kledger-worker.service DESTINATION lib/systemd/system)
+install(FILES kledger.service kledger-mirror.service kledger-worker.service DESTINATION lib/systemd/system)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ ${PROJECT_SOURCE_DIR}/policies TYPE DOC)
 
 add_custom_command(
