@@ -1,6 +1,7 @@
 #include "ledger/intake/document.hpp"
 
 #include "ledger/base/text.hpp"
+#include "ledger/intake/corrections_file.hpp"
 
 namespace kledger {
 namespace {
@@ -50,6 +51,10 @@ Error DocumentReader::error_at(Code code, const std::string& path, std::string_v
 Candidate* DocumentReader::read_value(Json value, const std::string& path) {
   if (is_manifest_shaped(value)) return &read_one(std::move(value), path);
   if (value.has("table") && value.has("row")) return read_row(std::move(value), path);
+  if (value.has("correction")) {
+    inputs_.corrections.push_back(read_correction(value, place_of(path)));
+    return nullptr;
+  }
   if (value.has("run") && value.has("manifest")) return read_page_model(std::move(value), path);
   if (value.has("run")) return &read_bundle(std::move(value), path);
   if (value.has("manifest")) return read_value(value.take("manifest"), path + ".manifest");

@@ -8,20 +8,6 @@
 namespace kledger {
 namespace {
 
-// Tables whose rows are manifests, and the column that has the row's own digest.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 10> manifest_tables{{
-    {"benchmark_runs", "runDigest"},
-    {"workloads", "workloadDigest"},
-    {"implementations", "implementationDigest"},
-    {"operations", "semanticDigest"},
-    {"projects", ""},
-    {"model_revisions", "modelDigest"},
-    {"serving_stack_revisions", "stackDigest"},
-    {"serving_configurations", "configurationDigest"},
-    {"serving_workloads", "workloadDigest"},
-    {"serving_runs", "runDigest"},
-}};
-
 void require_column(const Json& row, std::string_view column, const Digest& actual,
                     const Place& place) {
   const Json& declared = row[column];
@@ -37,6 +23,12 @@ Json source_listing(const Json& row) {
   listing.set_if_given("attribution", row["policy"]["attribution"].text());
   listing.set_if_given("license", row["policy"]["license"].text());
   return listing;
+}
+
+Skipped::Why why_skipped(std::string_view table) {
+  if (table == "attestations") return Skipped::Why::unsigned_note;
+  return find_export_table(table) != nullptr ? Skipped::Why::no_manifest
+                                             : Skipped::Why::unknown_table;
 }
 
 }  // namespace
@@ -74,15 +66,18 @@ Candidate* DocumentReader::read_row(Json line, const std::string& path) {
     inputs_.claims.push_back(
         {"comparisonKey", row["comparisonKey"].text(), place_, {}, row["runId"].text()});
   }
-  const auto* known =
-      std::ranges::find(manifest_tables, table, [](const auto& pair) { return pair.first; });
-  if (known == manifest_tables.end() && row["manifest"].is_null()) return nullptr;
+  inputs_.rows.add(table, row);
+  const ExportTable* known = find_export_table(table);
+  if ((known == nullptr || !known->has_manifests) && row["manifest"].is_null()) {
+    if (table != "sources") ++inputs_.skipped[{table, why_skipped(table)}];
+    return nullptr;
+  }
 
   Candidate* candidate = read_value(row.take("manifest"), path + ".row.manifest");
   if (candidate == nullptr)
     throw error_at(code::not_a_manifest, path + ".row.manifest", "expected a manifest");
   const Record& record = candidate->record;
-  if (known != manifest_tables.end()) require_column(row, known->second, record.digest, place_);
+  if (known != nullptr) require_column(row, known->digest_column, record.digest, place_);
   if (record.kind() == Kind::benchmark_run) {
     require_column(row, "protocolKey", record.facts.protocol, place_);
     require_column(row, "environmentKey", record.facts.environment, place_);
@@ -122,6 +117,8 @@ Candidate* DocumentReader::read_page_model(Json model, const std::string& path) 
                                    reason_text(lifecycle["retracted"]["reason"]),
                                    lifecycle["supersedesId"].text()});
   }
+  if (const std::size_t notes = model["attestations"].items().size(); notes > 0)
+    inputs_.skipped[{"attestations", Skipped::Why::unsigned_note}] += notes;
   if (is_run(run->record.kind()))
     inputs_.dossiers.push_back({run->record.digest, std::move(model)});
   return run;

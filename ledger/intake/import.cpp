@@ -1,15 +1,13 @@
 #include "ledger/intake/import.hpp"
 
-#include <set>
-
 #include "ledger/base/limits.hpp"
 #include "ledger/base/pipeline.hpp"
 #include "ledger/base/text.hpp"
-#include "ledger/intake/known_manifests.hpp"
+#include "ledger/intake/corrections.hpp"
+#include "ledger/intake/relisting.hpp"
 #include "ledger/json/parse.hpp"
 #include "ledger/rules/authority.hpp"
 #include "ledger/rules/evidence.hpp"
-#include "ledger/rules/lifecycle.hpp"
 
 namespace kledger {
 namespace {
@@ -19,86 +17,37 @@ constexpr std::size_t publication_bytes = 32 * limits::mib;
 constexpr std::size_t batch_bytes = 48 * limits::mib;
 constexpr std::size_t publications_per_task = 16;
 
-class CorrectionPlanner {
- public:
-  CorrectionPlanner(const View& ledger, const Inputs& inputs, const KnownManifests& known,
-                    ImportPlan& plan)
-      : ledger_(ledger), inputs_(inputs), known_(known), plan_(plan) {}
+bool comes_late(const ImportPlan& plan) {
+  return plan.newest_export && plan.last_export &&
+         plan.newest_export->stamp.is_older_than(plan.last_export->stamp);
+}
 
-  void add(const Correction& row) {
-    if (!row.retracted_at.empty() && !lifecycle_of(ledger_, row.record).retraction &&
-        retracted_.insert(row.record).second) {
-      const std::string reason =
-          row.reason.empty() ? "Retracted by KernelIndex at " + row.retracted_at : row.reason;
-      plan_.retracted +=
-          draft({statement_type<Retraction>, {{row.record}}}, reason, row.retracted_at);
-    }
-    if (!row.supersedes_id.empty()) supersede(row);
+// Decides whether the ledger now follows `file`. An older export only fills gaps, so it does not.
+void plan_stamp(const ExportFile& file, const ImportOptions& options, ImportPlan& plan) {
+  const auto& last = plan.last_export;
+  const bool is_newer = !last || last->stamp.is_older_than(file.stamp);
+  const bool is_late = comes_late(plan) && !options.allow_older;
+  if (is_late || plan.kept > 0) {
+    const std::string why =
+        is_late && last
+            ? fmt::format("is older than the export imported last ({})", last->stamp.str())
+            : "would bring back listings that have been replaced";
+    plan.warnings.push_back(
+        {code::older_export, fmt::format("{} {}. Kept {}; --allow-older reverts to this export's",
+                                         file.label, why, counted(plan.kept, "newer listing"))});
   }
-
- private:
-  void supersede(const Correction& row) {
-    const auto old = known_.find_id(row.supersedes_id);
-    const auto successor = old ? successor_of(*old) : std::nullopt;
-    if (!old || successor.value_or(row.record) != row.record) {
-      plan_.warnings.push_back(
-          {code::supersession_skipped,
-           fmt::format("{}: it supersedes {}, which {}", row.place.str(),
-                       excerpt(row.supersedes_id),
-                       old ? "another record supersedes already" : "is not in the ledger")});
-    }
-    if (!old || successor) return;
-    if (kind_of(*old) != kind_of(row.record))
-      throw refused(code::kind_mismatch, "it supersedes a record of another kind")
-          .at(row.place.str());
-    try {
-      require_no_cycle(*old, row.record,
-                       [this](const Digest& record) { return successor_of(record); });
-    } catch (const Error& error) {
-      throw error.at(row.place.str());
-    }
-    if (draft({statement_type<Supersession>, {{*old}, {row.record}}}, "Superseded on KernelIndex",
-              row.record.str()) > 0) {
-      successors_[*old] = row.record;
-      ++plan_.superseded;
-    }
+  if (!file.is_whole || is_late || (plan.kept > 0 && !is_newer)) return;
+  plan.stamp = file.stamp;
+  // With nothing else to publish, the pointer itself carries the stamp.
+  if (plan.to_publish.empty() && file.pointer && (!last || last->stamp.file != file.stamp.file)) {
+    plan.to_publish.push_back({make_artifact(file.pointer->str()), Json::object(), {file.label}});
+    ++plan.artifacts;
   }
-
-  // The nonce names the upstream event, so that one which a maintainer has undone stays undone.
-  std::size_t draft(Draft correction, std::string_view reason, std::string_view event) {
-    const std::string nonce = "upstream:" + Digest::of(event).hex().substr(0, 32);
-    for (const Position position :
-         ledger_.lookup(LookupKey::decisions(correction.subjects.front().digest))) {
-      if (ledger_.statement(position)->nonce == nonce) return 0;
-    }
-    correction.fields.set("nonce", nonce)
-        .set("reason", first_characters(reason, limits::note_characters));
-    plan_.corrections.push_back(std::move(correction));
-    return 1;
-  }
-
-  [[nodiscard]] std::optional<Digest> successor_of(const Digest& record) const {
-    if (const auto planned = successors_.find(record); planned != successors_.end())
-      return planned->second;
-    return kledger::successor_of(ledger_, record);
-  }
-
-  [[nodiscard]] Kind kind_of(const Digest& record) const {
-    const Candidate* candidate = inputs_.find(record);
-    return candidate != nullptr ? candidate->record.kind()
-                                : find_record(ledger_, record).value_or(StoredRecord()).kind();
-  }
-
-  const View& ledger_;
-  const Inputs& inputs_;
-  const KnownManifests& known_;
-  ImportPlan& plan_;
-  std::set<Digest> retracted_;
-  std::map<Digest, Digest> successors_;
-};
+}
 
 // Counts `candidate`, and says whether it has anything to add.
-bool adds_something(const Candidate& candidate, const View& ledger, ImportPlan& plan) {
+bool adds_something(Candidate& candidate, const View& ledger, const ImportOptions& options,
+                    ImportPlan& plan) {
   const auto stored = find_standing(ledger, candidate.record.digest);
   if (!stored) {
     ++(is_manifest(candidate.record.kind()) ? plan.added : plan.artifacts);
@@ -107,7 +56,15 @@ bool adds_something(const Candidate& candidate, const View& ledger, ImportPlan& 
   if (!is_manifest(candidate.record.kind())) return false;
   ++plan.existing;
   const Json listed = listing_of(ledger, *stored);
-  const bool says_more = merge_listings(listed, candidate.listing) != listed;
+  Json merged = merge_listings(listed, candidate.listing);
+  if (merged != listed && candidate.from_export && plan.newest_export && !options.allow_older &&
+      (comes_late(plan) ||
+       restores_earlier_listing(ledger, *stored, candidate.listing, plan.newest_export->stamp))) {
+    candidate.listing = only_additions(listed, std::move(candidate.listing));
+    const Json wanted = std::exchange(merged, merge_listings(listed, candidate.listing));
+    plan.kept += merged != wanted ? 1 : 0;
+  }
+  const bool says_more = merged != listed;
   plan.relisted += says_more ? 1 : 0;
   return says_more;
 }
@@ -149,10 +106,12 @@ std::vector<Candidate> take_publication(std::deque<Candidate>& candidates) {
   return taken;
 }
 
-Submission sign_publication(std::vector<Candidate> candidates, const std::string& origin,
+Submission sign_publication(std::vector<Candidate> candidates,
+                            const std::optional<ExportStamp>& stamp, const std::string& origin,
                             const Signer& signer) {
   Submission submission;
   Draft draft{statement_type<Publication>, {}};
+  if (stamp) draft.fields.set("nonce", stamp->new_nonce());
   for (Candidate& candidate : candidates) {
     draft.subjects.push_back(
         submission.records.emplace_back(to_listed(std::move(candidate))).subject());
@@ -182,24 +141,39 @@ void ImportPlan::require_roles(const PublicKey& key, const Policy& policy) const
   if (!to_publish.empty()) require_role(key, Role::publisher, policy, "publish");
   if (corrections.empty()) return;
   require_role(key, Role::maintainer, policy,
-               fmt::format("retract or supersede {} as the input does, first {}",
+               fmt::format("retract or supersede {} as the input does, first {} (--corrections "
+                           "FILE leaves that to one)",
                            counted(corrections.size(), "record"),
                            corrections.front().subjects.front().digest.str()));
 }
 
-ImportPlan plan_import(Inputs inputs, const View& ledger) {
+ImportPlan plan_import(Inputs inputs, const View& ledger, const ImportOptions& options) {
   ImportPlan plan;
+  plan.skipped = std::move(inputs.skipped);
+  if (!inputs.exports.empty()) {
+    plan.newest_export = inputs.exports.back();
+    plan.last_export = last_export_in(ledger);
+  }
+
   {
     const KnownManifests known(inputs, &ledger);
     plan.unchecked_keys = known.check_claims();
-    CorrectionPlanner corrections(ledger, inputs, known, plan);
-    for (const Correction& row : inputs.corrections) corrections.add(row);
+    for (NeededCorrection& needed : plan_corrections(inputs, known, ledger, plan.warnings)) {
+      if (options.leave_corrections) {
+        plan.left.push_back(std::move(needed.source));
+        continue;
+      }
+      ++(needed.source.retracted_at.empty() ? plan.superseded : plan.retracted);
+      plan.corrections.push_back(std::move(needed.draft));
+    }
   }
   warn_of_lower_levels(std::move(inputs.reproduced_upstream), ledger, plan);
   for (; !inputs.candidates.empty(); inputs.candidates.pop_front()) {
     Candidate& candidate = inputs.candidates.front();
-    if (adds_something(candidate, ledger, plan)) plan.to_publish.push_back(std::move(candidate));
+    if (adds_something(candidate, ledger, options, plan))
+      plan.to_publish.push_back(std::move(candidate));
   }
+  if (const auto file = plan.newest_export) plan_stamp(*file, options, plan);
   return plan;
 }
 
@@ -213,11 +187,11 @@ void sign_import(ImportPlan& plan, const std::string& origin, const Signer& sign
     std::vector<std::vector<Candidate>> task;
     while (!plan.to_publish.empty() && task.size() < publications_per_task)
       task.push_back(take_publication(plan.to_publish));
-    signing.add([&origin, &signer, task = std::move(task)]() mutable {
+    signing.add([&plan, &origin, &signer, task = std::move(task)]() mutable {
       std::vector<Submission> some;
       some.reserve(task.size());
       for (auto& candidates : task)
-        some.push_back(sign_publication(std::move(candidates), origin, signer));
+        some.push_back(sign_publication(std::move(candidates), plan.stamp, origin, signer));
       return some;
     });
   }

@@ -9,15 +9,32 @@
 
 namespace kledger {
 
+namespace code {
+constexpr Code older_export{"OLDER_EXPORT"};
+constexpr Code corrections_pending{"CORRECTIONS_PENDING"};
+}  // namespace code
+
+struct ImportOptions {
+  bool allow_older = false;        ///< Whether an older export may replace newer listings.
+  bool leave_corrections = false;  ///< Whether corrections wait for a maintainer.
+};
+
 /// What an import would add to a ledger. All that could refuse it has been checked.
 struct ImportPlan {
   std::deque<Candidate> to_publish;
   std::vector<Draft> corrections;
+  std::vector<Correction> left;  ///< In place of `corrections`, when they are to wait.
   std::vector<Warning> warnings;
+  SkippedCounts skipped;
+
+  std::optional<ExportFile> newest_export;    ///< Of those in the input.
+  std::optional<ImportedExport> last_export;  ///< Looked up only if the input has an export.
+  std::optional<ExportStamp> stamp;           ///< What the publications will bear.
 
   std::size_t added = 0;     ///< Manifests that the ledger lacks.
   std::size_t existing = 0;  ///< Manifests that it has,
-  std::size_t relisted = 0;  ///< of which these have a listing that says something new.
+  std::size_t relisted = 0;  ///< of which these have a listing that says something new,
+  std::size_t kept = 0;      ///< and these keep one that is newer than the export's.
   std::size_t artifacts = 0;
   std::size_t retracted = 0;
   std::size_t superseded = 0;
@@ -29,7 +46,7 @@ struct ImportPlan {
   void require_roles(const PublicKey& key, const Policy& policy) const;
 };
 
-ImportPlan plan_import(Inputs inputs, const View& ledger);
+ImportPlan plan_import(Inputs inputs, const View& ledger, const ImportOptions& options = {});
 
 /// Signs the plan on all cores, and hands it to `commit` in order, one batch at a time.
 void sign_import(ImportPlan& plan, const std::string& origin, const Signer& signer,

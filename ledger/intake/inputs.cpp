@@ -11,6 +11,11 @@ void append_all(std::vector<T>& to, std::vector<T>& from) {
   to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
 }
 
+template <class Rows>
+void replace_all_rows(Rows& to, Rows& from) {
+  for (auto& [id, row] : from) to.insert_or_assign(id, std::move(row));
+}
+
 }  // namespace
 
 Candidate& Inputs::add(Candidate candidate) {
@@ -20,6 +25,7 @@ Candidate& Inputs::add(Candidate candidate) {
   earlier.listing = merge_listings(std::move(earlier.listing), candidate.listing);
   if (!candidate.source_row.empty()) earlier.source_row = std::move(candidate.source_row);
   if (!candidate.project_row.empty()) earlier.project_row = std::move(candidate.project_row);
+  earlier.from_export = candidate.from_export;
   return earlier;
 }
 
@@ -30,9 +36,19 @@ void Inputs::absorb(Inputs later) {
   append_all(reproduced_upstream, later.reproduced_upstream);
   append_all(dossiers, later.dossiers);
   append_all(unknown_fields, later.unknown_fields);
-  sources.merge(later.sources);
-  projects.merge(later.projects);
-  project_of_implementation.merge(later.project_of_implementation);
+  append_all(exports, later.exports);
+  for (const auto& [what, count] : later.skipped) skipped[what] += count;
+  rows.absorb(std::move(later.rows));
+  replace_all_rows(sources, later.sources);
+  replace_all_rows(projects, later.projects);
+  replace_all_rows(project_of_implementation, later.project_of_implementation);
+}
+
+void Inputs::require_no_cut_export() const {
+  for (const ExportFile& file : exports) {
+    if (file.sign_of_cut)
+      throw refused(code::truncated, "{} is cut off: {}", file.label, *file.sign_of_cut);
+  }
 }
 
 void Inputs::link_rows() {
@@ -54,8 +70,11 @@ const Candidate* Inputs::find(const Digest& digest) const {
 }
 
 std::string reason_text(const Json& reason) {
-  if (!reason.is_text()) return reason["reason"].text();
-  return parse_json_quickly(reason.text()).value_or(Json())["reason"].text_or(reason.text());
+  if (reason.is_object()) return reason_text(reason["reason"]);
+  // KernelIndex's pages print a missing reason so.
+  if (reason.text() == R"("unspecified")") return {};
+  const Json inner = parse_json_quickly(reason.text()).value_or(Json());
+  return inner.has("reason") || inner.has("actor") ? reason_text(inner) : reason.text();
 }
 
 bool matches_declared(std::string_view declared, std::string_view actual) {

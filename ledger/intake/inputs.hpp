@@ -7,6 +7,9 @@
 #include <vector>
 
 #include "ledger/base/errors.hpp"
+#include "ledger/intake/export_pointer.hpp"
+#include "ledger/intake/export_rows.hpp"
+#include "ledger/intake/export_stamp.hpp"
 #include "ledger/intake/page_text.hpp"
 #include "ledger/json/parse.hpp"
 #include "ledger/manifest/record.hpp"
@@ -20,6 +23,7 @@ struct Candidate {
   Place place;
   std::string source_row{};  ///< Catalog rows that complete the listing.
   std::string project_row{};
+  bool from_export = false;  ///< Whether an export had the last word on its listing.
 };
 
 /// What KernelIndex shows around a run's manifest: its page, or the API's reply for that page.
@@ -47,6 +51,15 @@ struct Correction {
   std::string supersedes_id;
 };
 
+/// An input that has rows of a catalog export.
+struct ExportFile {
+  std::string label;
+  ExportStamp stamp;
+  std::optional<ExportPointer> pointer;    ///< The `latest.json` that it was checked against.
+  std::optional<std::string> sign_of_cut;  ///< Never set if it has a pointer.
+  bool is_whole = false;                   ///< False for one that is cut, and for a few rows.
+};
+
 /// All that some inputs hold. One manifest found twice is one candidate.
 class Inputs {
  public:
@@ -56,6 +69,9 @@ class Inputs {
   /// Completes listings from the catalog's sources and projects.
   void link_rows();
 
+  /// Throws `TRUNCATED` if an export shows signs of a cut.
+  void require_no_cut_export() const;
+
   [[nodiscard]] const Candidate* find(const Digest& digest) const;
 
   std::deque<Candidate> candidates;
@@ -64,6 +80,9 @@ class Inputs {
   std::vector<Dossier> dossiers;
   std::vector<Digest> reproduced_upstream;  ///< Runs that KernelIndex says it has reproduced.
   std::vector<Warning> unknown_fields;
+  SkippedCounts skipped;
+  ExportRows rows;                                        ///< Of the file that is being read.
+  std::vector<ExportFile> exports;                        ///< Oldest first.
   std::unordered_map<std::string, Json> sources;          ///< By row id: members for a listing.
   std::unordered_map<std::string, std::string> projects;  ///< By row id: a name.
   std::unordered_map<std::string, std::string> project_of_implementation;
@@ -73,7 +92,7 @@ class Inputs {
 };
 
 /// Returns the words of a retraction's reason, which KernelIndex gives as a text, as an object with
-/// a `reason`, or as that object's JSON.
+/// a `reason`, or as that object's JSON. Who retracted it is left out.
 std::string reason_text(const Json& reason);
 
 /// Whether `actual` is `declared`, or starts with what a page shows of it before `…`.

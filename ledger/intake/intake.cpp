@@ -1,9 +1,12 @@
 #include "ledger/intake/intake.hpp"
 
+#include <algorithm>
+
 #include "ledger/base/limits.hpp"
 #include "ledger/base/pipeline.hpp"
 #include "ledger/base/text.hpp"
 #include "ledger/intake/document.hpp"
+#include "ledger/intake/input_file.hpp"
 #include "ledger/intake/page.hpp"
 #include "ledger/intake/text_file.hpp"
 #include "ledger/json/yaml.hpp"
@@ -124,6 +127,92 @@ Error nothing_in(const std::string& label) {
   return refused(code::not_a_manifest, "{} holds no manifest", label);
 }
 
+void read_any_text(std::string_view text, const Place& place, Inputs& inputs) {
+  if (is_run_page(text) &&
+      !contains(text.substr(0, text.find("Canonical manifest")), "apiVersion:")) {
+    read_run_pages(text, place, inputs);
+  } else if (looks_like_json(text) || !read_fences(text, place, inputs)) {
+    read_data(text, place, inputs);
+  }
+}
+
+// Reads `source` into `inputs`, unless it is a `latest.json`, which it returns.
+std::optional<ExportPointer> read_source(const ByteSource& source, const std::string& label,
+                                         Inputs& inputs, const ReadProgress& progress) {
+  std::string start;
+  while (start.size() < chunk_bytes && source(start)) {
+  }
+  const std::size_t mark = start.starts_with("\ufeff") ? 3 : 0;
+  if (start.size() >= chunk_bytes && is_json_lines(std::string_view(start).substr(mark))) {
+    stream_lines(start.substr(mark), source, {label}, [&](Inputs part) {
+      inputs.absorb(std::move(part));
+      if (progress) progress(inputs.candidates.size());
+    });
+    return std::nullopt;
+  }
+  if (start.size() >= chunk_bytes) read_rest(source, start, label);
+  const std::string text = decode_text(std::move(start), label);
+  auto pointer = ExportPointer::parse(text, label);
+  if (!pointer) read_any_text(text, {label}, inputs);
+  return pointer;
+}
+
+void read_export(InputFile& file, const ExportPointer& pointer, Inputs& inputs,
+                 const ReadProgress& progress) {
+  std::uint64_t line_breaks = 0;
+  bool ends_open = false;
+  const ByteSource counting = [&, source = file.open()](std::string& out) {
+    const std::size_t had = out.size();
+    const bool more = source(out);
+    const std::string_view added = std::string_view(out).substr(had);
+    line_breaks += line_at(added, added.size()) - 1;
+    if (!added.empty()) ends_open = added.back() != '\n';
+    return more;
+  };
+  if (read_source(counting, file.label(), inputs, progress)) throw nothing_in(file.label());
+  if (const std::uint64_t lines = line_breaks + (ends_open ? 1 : 0); lines != pointer.lines) {
+    throw refused(lines < pointer.lines ? code::truncated : code::digest_mismatch,
+                  "{} has {}, but its latest.json says {}", file.label(), counted(lines, "line"),
+                  pointer.lines);
+  }
+}
+
+Inputs read_one_input(const std::string& name, const ReadProgress& progress) {
+  Inputs inputs;
+  auto file = std::make_unique<InputFile>(name);
+  const auto pointer = read_source(file->open(), file->label(), inputs, progress);
+  if (pointer) {
+    file = std::make_unique<InputFile>(*pointer, name);
+    read_export(*file, *pointer, inputs, progress);
+  } else {
+    file->require_digest_in_name();
+  }
+  if (inputs.candidates.empty() && inputs.corrections.empty()) throw nothing_in(file->label());
+  const ExportRows rows = std::exchange(inputs.rows, {});
+  if (rows.empty()) return inputs;
+
+  for (Candidate& candidate : inputs.candidates) candidate.from_export = true;
+  const auto generated = pointer ? std::optional(pointer->generated) : std::nullopt;
+  const auto sign_of_cut = pointer ? std::nullopt : rows.sign_of_cut();
+  inputs.exports.push_back({file->label(),
+                            {file->digest(), generated, rows.newest()},
+                            pointer,
+                            sign_of_cut,
+                            pointer || (rows.starts_as_export() && !sign_of_cut)});
+  return inputs;
+}
+
+// Names such as `exports/*` do not sort by age. Inputs that are no exports keep their places.
+void put_exports_in_order(std::vector<Inputs>& files) {
+  for (auto later = files.begin(); later != files.end(); ++later) {
+    for (auto earlier = files.begin(); earlier != later; ++earlier) {
+      if (!later->exports.empty() && !earlier->exports.empty() &&
+          later->exports.front().stamp.is_older_than(earlier->exports.front().stamp))
+        std::iter_swap(earlier, later);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::string_view> find_manifests(std::string_view text) {
@@ -137,41 +226,19 @@ std::vector<std::string_view> find_manifests(std::string_view text) {
 
 Inputs read_manifests(std::string_view text, const std::string& label) {
   Inputs inputs;
-  const Place place{label};
-  if (is_run_page(text) &&
-      !contains(text.substr(0, text.find("Canonical manifest")), "apiVersion:")) {
-    read_run_pages(text, place, inputs);
-  } else if (looks_like_json(text) || !read_fences(text, place, inputs)) {
-    read_data(text, place, inputs);
-  }
+  read_any_text(text, {label}, inputs);
   if (inputs.candidates.empty()) throw nothing_in(label);
   inputs.link_rows();
   return inputs;
 }
 
 Inputs read_inputs(const std::vector<std::string>& names, const ReadProgress& progress) {
-  Inputs all;
-  for (const std::string& name : names) {
-    const std::string label = input_label(name);
-    const ByteSource source = open_input(name);
-    bool any = false;
-    const auto take = [&](Inputs part) {
-      any |= !part.candidates.empty();
-      all.absorb(std::move(part));
-      if (progress) progress(all.candidates.size());
-    };
-    std::string start;
-    while (start.size() < chunk_bytes && source(start)) {
-    }
-    const std::size_t mark = start.starts_with("\ufeff") ? 3 : 0;
-    if (start.size() >= chunk_bytes && is_json_lines(std::string_view(start).substr(mark))) {
-      stream_lines(start.substr(mark), source, {label}, take);
-    } else {
-      if (start.size() >= chunk_bytes) read_rest(source, start, label);
-      take(read_manifests(decode_text(std::move(start), label), label));
-    }
-    if (!any) throw nothing_in(label);
-  }
+  if (names.empty()) return {};
+  std::vector<Inputs> files(names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) files[i] = read_one_input(names[i], progress);
+  put_exports_in_order(files);
+  Inputs all = std::move(files.front());
+  for (std::size_t i = 1; i < files.size(); ++i) all.absorb(std::move(files[i]));
   all.link_rows();
   return all;
 }

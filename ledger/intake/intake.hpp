@@ -11,8 +11,10 @@ namespace kledger {
 /// Told how many manifests have been read so far.
 using ReadProgress = std::function<void(std::size_t)>;
 
-/// Reads every manifest in the named inputs, recognising each by its content, and checks each
-/// digest that they declare. JSON Lines are streamed, on all cores. Throws on the first fault.
+/// Reads every manifest in the named files and URLs, recognising each by its content, and checks
+/// each digest that they declare. A `latest.json` stands for the export that it names. Exports
+/// count in the order of their dates. JSON Lines are streamed, on all cores. Throws on the first
+/// fault.
 Inputs read_inputs(const std::vector<std::string>& names, const ReadProgress& progress = {});
 
 /// Returns the parts of `text` that read_manifests() would take for manifests. The rest is prose.

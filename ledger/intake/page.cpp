@@ -51,6 +51,15 @@ void read_identity(const PageLines& lines, const Place& place, Candidate& run, I
   }
 }
 
+// The section starts with a tally, such as "2 reproduced · 1 environment note".
+std::size_t count_attestations(const PageLines& notes) {
+  if (notes.empty() || !is_digit(notes.front().text.front())) return 0;
+  std::size_t count = 0;
+  for (const std::string_view word : words(notes.front().text))
+    count += parse_decimal(word).value_or(0);
+  return count;
+}
+
 void read_around_manifest(PageText page, const Place& place, Candidate& run, Inputs& inputs) {
   read_identity(page[PageSection::identity], place, run, inputs);
   run.listing.set_if_given("published", page.published());
@@ -60,6 +69,8 @@ void read_around_manifest(PageText page, const Place& place, Candidate& run, Inp
                                   banner->date.empty() ? "an unstated time" : banner->date,
                                   reason_text(banner->reason), ""});
   }
+  if (const std::size_t notes = count_attestations(page[PageSection::notes]); notes > 0)
+    inputs.skipped[{"attestations", Skipped::Why::unsigned_note}] += notes;
   inputs.dossiers.push_back({run.record.digest, std::move(page)});
 }
 

@@ -62,13 +62,19 @@ std::string input_label(const std::string& name) {
 }
 
 ByteSource open_input(const std::string& name) {
+  return unpack_input(open_raw_input(name), input_label(name));
+}
+
+ByteSource open_raw_input(const std::string& name) {
   const auto file = std::make_shared<Descriptor>(
       name == "-" ? Descriptor(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3))
                   : Descriptor::open(name, O_RDONLY));
-  const std::string label = input_label(name);
-  const ByteSource raw = [file, label](std::string& out) {
+  return [file, label = input_label(name)](std::string& out) {
     return file->read_some(out, 64 * limits::kib, label) > 0;
   };
+}
+
+ByteSource unpack_input(const ByteSource& raw, const std::string& label) {
   return [source = unpacked(raw, limits::unpacked_bytes), label](std::string& out) {
     try {
       return source(out);

@@ -13,6 +13,10 @@ namespace kledger {
 /// A file, or standard input for `-`, unpacked if it is zstd or gzip.
 ByteSource open_input(const std::string& name);
 
+/// The two halves of open_input().
+ByteSource open_raw_input(const std::string& name);
+ByteSource unpack_input(const ByteSource& raw, const std::string& label);
+
 /// What to call an input in a message.
 std::string input_label(const std::string& name);
 

@@ -1,10 +1,11 @@
 #include "ledger/base/text.hpp"
+#include "ledger/intake/corrections_file.hpp"
 #include "ledger/intake/import.hpp"
 #include "ledger/intake/intake.hpp"
+#include "ledger/intake/text_file.hpp"
 #include "ledger/json/print.hpp"
-#include "verifier/cli/print_record.hpp"
+#include "verifier/cli/import_report.hpp"
 #include "verifier/cli/session.hpp"
-#include "verifier/verdict/to_json.hpp"
 
 namespace kledger {
 namespace {
@@ -18,6 +19,11 @@ Inputs read_everything(const Arguments& arguments) {
   Inputs inputs = read_inputs(arguments.list("FILE"), [&](std::size_t count) {
     progress.show("Reading manifests:", count);
   });
+  try {
+    if (!arguments.has("--partial")) inputs.require_no_cut_export();
+  } catch (const Error& error) {
+    throw refused(code::truncated, "{}; if you cut it on purpose, pass --partial", error.what());
+  }
   if (!inputs.unknown_fields.empty() && !arguments.has("--allow-unknown-fields")) {
     throw refused(code::unknown_field,
                   "{}; if KernelIndex has added it, pass --allow-unknown-fields",
@@ -38,24 +44,21 @@ Inputs read_everything(const Arguments& arguments) {
   return inputs;
 }
 
-std::vector<Digest> artifacts_in(const ImportPlan& plan) {
-  std::vector<Digest> artifacts;
-  for (const Candidate& candidate : plan.to_publish) {
-    if (candidate.record.kind() == Kind::artifact) artifacts.push_back(candidate.record.digest);
-  }
-  return artifacts;
+// What an earlier import left stays until it is signed, whatever export comes next.
+void read_waiting_corrections(const std::string& file, Inputs& inputs) {
+  if (!is_present(file)) return;
+  split_json_values(read_text(file), {input_label(file)},
+                    [&](std::string_view line, const Place& place) {
+                      inputs.corrections.push_back(read_correction(parse_json(line, place), place));
+                    });
 }
 
-void print_outcome(const ImportPlan& plan, const std::vector<Digest>& artifacts,
-                   std::string_view verb) {
-  say("{} {}; {} already in the ledger, {} relisted, {} retracted, {} superseded.", verb,
-      counted(plan.added, "manifest"), plan.existing, plan.relisted, plan.retracted,
-      plan.superseded);
-  for (const Digest& artifact : artifacts) say("{} the artifact {}", verb, artifact.str());
-  if (plan.unchecked_keys > 0)
-    say("{} could not be recomputed, for want of a workload.",
-        counted(plan.unchecked_keys, "declared key"));
-  print_warnings(plan.warnings);
+void leave_corrections(const std::string& file, const std::vector<Correction>& left) {
+  if (left.empty()) {
+    std::filesystem::remove(file);
+  } else {
+    write_durably(file, write_corrections(left));
+  }
 }
 
 // Returns the last receipt, unless nothing was sent.
@@ -82,12 +85,18 @@ std::optional<Receipt> sign_and_deliver(Session& session, ImportPlan& plan,
 
 // The plan turns upstream's ids into the digests that it supersedes, so a URL's copy must be the
 // trusted ledger.
-ImportPlan plan_against_ledger(Session& session, Inputs inputs, const Signer* signer) {
-  const Snapshot log(session.ledger().ledger().index());
+void require_trusted_copy(Session& session, const Snapshot& log) {
   if (session.ledger().location().is_remote() && !session.find_trust_file().empty())
     require_trusted(Checkpoint::parse(log.checkpoint()), log.policies(), session.trust(),
                     Quorum::ignored);
-  ImportPlan plan = plan_import(std::move(inputs), log);
+}
+
+ImportPlan plan_against_ledger(Session& session, Inputs inputs, const Signer* signer) {
+  const Snapshot log(session.ledger().ledger().index());
+  require_trusted_copy(session, log);
+  ImportPlan plan = plan_import(std::move(inputs), log,
+                                {.allow_older = session.arguments.has("--allow-older"),
+                                 .leave_corrections = session.arguments.has("--corrections")});
   if (signer != nullptr) plan.require_roles(signer->public_key(), log.policies().latest());
   return plan;
 }
@@ -96,30 +105,59 @@ int import_files(Session& session) {
   const Arguments& arguments = session.arguments;
   const bool dry_run = arguments.has("--dry-run");
   const bool lands = !dry_run && !arguments.has("--output");
+  const std::string corrections_file = arguments.text("--corrections");
+  if (arguments.has("--corrections") &&
+      (corrections_file.empty() || corrections_file == "-" ||
+       (is_present(corrections_file) && !std::filesystem::is_regular_file(corrections_file))))
+    throw bad_usage("--corrections takes the name of an ordinary file");
   Connection& ledger = session.ledger();
   const SignerPtr signer = dry_run && !arguments.has("--key")
                                ? nullptr
                                : session.signer(Session::KeyDefault::maintainer);
   Inputs inputs = read_everything(arguments);
   if (lands) ledger.begin_writing();
+  if (!corrections_file.empty()) read_waiting_corrections(corrections_file, inputs);
   ImportPlan plan = plan_against_ledger(session, std::move(inputs), signer.get());
-  const std::vector<Digest> artifacts = artifacts_in(plan);
+  const ImportReport report(plan, lands, corrections_file);
   const auto receipt =
       dry_run ? std::nullopt : sign_and_deliver(session, plan, session.origin(), *signer);
+  if (!dry_run && !corrections_file.empty()) leave_corrections(corrections_file, plan.left);
 
-  if (!session.wants_json() && arguments.text("--output") != "-")
-    print_outcome(plan, artifacts, lands ? "Added" : "Would add");
-  PlainJson answer{{"added", plan.added},
-                   {"existing", plan.existing},
-                   {"relisted", plan.relisted},
-                   {"artifacts", artifacts},
-                   {"retracted", plan.retracted},
-                   {"superseded", plan.superseded},
-                   {"uncheckedKeys", plan.unchecked_keys},
-                   {"warnings", plan.warnings},
-                   {"dryRun", dry_run}};
+  if (!session.wants_json() && arguments.text("--output") != "-") report.print();
+  PlainJson answer = report.json();
+  answer["dryRun"] = dry_run;
   if (receipt) answer.update({{"index", receipt->position}, {"digest", receipt->digest}});
   return session.finish(answer);
+}
+
+int last_import(Session& session) {
+  const Snapshot log(session.ledger().ledger().index());
+  require_trusted_copy(session, log);
+  const auto last = last_export_in(log);
+  if (!session.wants_json()) print_last_export(last);
+  return session.finish({{"lastExport", last}});
+}
+
+int heartbeat(Session& session) {
+  const Milliseconds idle = session.arguments.interval("--if-idle").value_or(Milliseconds());
+  Connection& ledger = session.ledger();
+  if (ledger.location().is_remote() || session.export_file())
+    throw bad_usage("pass --ledger a ledger folder; a daemon appends its own heartbeats");
+  const auto last_entry = [&ledger] {
+    const Snapshot log(ledger.ledger().index());
+    return std::pair(log.size(), log.entry(log.size() - 1).at);
+  };
+  ledger.begin_writing();
+  const bool is_due = !session.arguments.has("--if-idle") || now() - last_entry().second >= idle;
+  const bool appended = is_due && ledger.append_heartbeat();
+  ledger.finish_writing();
+  const auto [size, as_of] = last_entry();
+  if (!session.wants_json()) {
+    const char* why_not = is_due ? "The daemon appends its own heartbeats" : "No heartbeat is due";
+    say("{}. The ledger has {} entries, as of {}.", appended ? "Appended a heartbeat" : why_not,
+        size, format_time(as_of));
+  }
+  return session.finish({{"appended", appended}, {"size", size}, {"asOf", as_of}});
 }
 
 }  // namespace
@@ -129,14 +167,30 @@ Commands publisher_commands() {
       {"import",
        "Publish manifests, run pages or a catalog export",
        "kledger import catalog.jsonl.zst --ledger my-ledger",
-       {{"FILE", nullptr, "Whatever `digest` reads; - is standard input", Count::any},
+       {{"FILE", nullptr,
+         "Whatever `digest` reads, its URL, or KernelIndex's latest.json; - is standard input",
+         Count::any},
         {"--artifact", "FILE", "Source, samples or logs, stored as they are under their digest",
          Count::any},
         {"--dry-run", nullptr, "Check everything, and write nothing"},
         {"--allow-unknown-fields", nullptr, "Take fields that this release's schemas lack"},
+        {"--corrections", "FILE",
+         "Leave retractions and supersessions in FILE, for a maintainer to import"},
+        {"--allow-older", nullptr, "Let an older export replace newer listings"},
+        {"--partial", nullptr, "Take an export that was cut on purpose"},
         key_option,
         output_option},
        import_files},
+      {"last-import",
+       "Say which catalog export was imported last",
+       "kledger last-import --ledger my-ledger",
+       {},
+       last_import},
+      {"heartbeat",
+       "Append an entry that shows a ledger with no daemon to be alive",
+       "kledger heartbeat --ledger my-ledger --if-idle 12h",
+       {{"--if-idle", "TIME", "Only if nothing has been appended for this long"}},
+       heartbeat},
   };
 }
 

@@ -131,6 +131,12 @@ std::vector<Receipt> Connection::send(std::span<const Submission> submissions) {
   return receipts;
 }
 
+bool Connection::append_heartbeat() {
+  begin_writing();
+  if (lock_) use_writer(writer_, *ledger_, *lock_, [](Writer& writer) { writer.heartbeat(); });
+  return lock_.has_value();
+}
+
 void Connection::finish_writing() {
   if (!lock_) return;
   const Path repository = lock_->folder().repository();

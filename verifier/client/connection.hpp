@@ -34,6 +34,9 @@ class Connection : Pinned {
   /// all or none; to a daemon, one by one.
   std::vector<Receipt> send(std::span<const Submission> submissions);
 
+  /// Commits a batch with only an `Index`. Returns false, and does nothing, if a daemon writes.
+  bool append_heartbeat();
+
   /// Repacks a folder that this process has written to, if it is due.
   void finish_writing();
 

@@ -12,6 +12,7 @@ namespace {
 
 void build_from(const Path& file, const LedgerFolder& folder, const std::string& origin) {
   Inputs inputs = read_inputs({file});
+  inputs.require_no_cut_export();
   create_ledger(folder, origin);
   Connection ledger(folder.root);
   ledger.begin_writing();

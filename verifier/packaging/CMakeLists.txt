@@ -11,6 +11,8 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/kledger TYPE INCLUDE)
 write_basic_package_version_file(kledger-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES kledger-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/kledger-config-version.cmake DESTINATION ${config_folder})
 install(FILES kledger.service kledger-mirror.service kledger-worker.service DESTINATION lib/systemd/system)
+install(FILES kledger-import.service kledger-publish.service kledger-publish.timer DESTINATION lib/systemd/system)
+install(FILES scheduled-workflow.yml TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ ${PROJECT_SOURCE_DIR}/policies TYPE DOC)
 
 add_custom_command(

@@ -1,0 +1,106 @@
+#include "ledger/intake/corrections.hpp"
+
+#include <map>
+#include <set>
+
+#include "ledger/base/limits.hpp"
+#include "ledger/base/text.hpp"
+#include "ledger/rules/lifecycle.hpp"
+
+namespace kledger {
+namespace {
+
+class CorrectionPlanner {
+ public:
+  CorrectionPlanner(const View& ledger, const Inputs& inputs, const KnownManifests& known,
+                    std::vector<Warning>& warnings)
+      : ledger_(ledger), inputs_(inputs), known_(known), warnings_(warnings) {}
+
+  std::vector<NeededCorrection> take() { return std::move(needed_); }
+
+  void add(const Correction& row) {
+    if (inputs_.find(row.record) == nullptr && !find_record(ledger_, row.record))
+      throw refused(code::unknown_record, "{} is not in the ledger", row.record.str())
+          .at(row.place.str());
+    if (!row.retracted_at.empty() && !lifecycle_of(ledger_, row.record).retraction &&
+        retracted_.insert(row.record).second) {
+      const std::string reason =
+          row.reason.empty() ? "Retracted by KernelIndex at " + row.retracted_at : row.reason;
+      draft({row.record, row.place, row.retracted_at, row.reason, ""},
+            {statement_type<Retraction>, {{row.record}}}, reason, row.retracted_at);
+    }
+    if (!row.supersedes_id.empty()) supersede(row);
+  }
+
+ private:
+  void supersede(const Correction& row) {
+    const auto old = known_.find_id(row.supersedes_id);
+    const auto successor = old ? successor_of(*old) : std::nullopt;
+    if (!old || successor.value_or(row.record) != row.record) {
+      warnings_.push_back(
+          {code::supersession_skipped,
+           fmt::format("{}: it supersedes {}, which {}", row.place.str(),
+                       excerpt(row.supersedes_id),
+                       old ? "another record supersedes already" : "is not in the ledger")});
+    }
+    if (!old || successor) return;
+    if (kind_of(*old) != kind_of(row.record))
+      throw refused(code::kind_mismatch, "it supersedes a record of another kind")
+          .at(row.place.str());
+    try {
+      require_no_cycle(*old, row.record,
+                       [this](const Digest& record) { return successor_of(record); });
+    } catch (const Error& error) {
+      throw error.at(row.place.str());
+    }
+    if (draft({row.record, row.place, "", "", row.supersedes_id},
+              {statement_type<Supersession>, {{*old}, {row.record}}}, "Superseded on KernelIndex",
+              row.record.str())) {
+      successors_[*old] = row.record;
+    }
+  }
+
+  // The nonce names the upstream event, so that one which a maintainer has undone stays undone.
+  bool draft(Correction source, Draft correction, std::string_view reason, std::string_view event) {
+    const std::string nonce = "upstream:" + Digest::of(event).hex().substr(0, 32);
+    for (const Position position :
+         ledger_.lookup(LookupKey::decisions(correction.subjects.front().digest))) {
+      if (ledger_.statement(position)->nonce == nonce) return false;
+    }
+    correction.fields.set("nonce", nonce)
+        .set("reason", first_characters(reason, limits::note_characters));
+    needed_.push_back({std::move(source), std::move(correction)});
+    return true;
+  }
+
+  [[nodiscard]] std::optional<Digest> successor_of(const Digest& record) const {
+    if (const auto planned = successors_.find(record); planned != successors_.end())
+      return planned->second;
+    return kledger::successor_of(ledger_, record);
+  }
+
+  [[nodiscard]] Kind kind_of(const Digest& record) const {
+    const Candidate* candidate = inputs_.find(record);
+    return candidate != nullptr ? candidate->record.kind()
+                                : find_record(ledger_, record).value_or(StoredRecord()).kind();
+  }
+
+  const View& ledger_;
+  const Inputs& inputs_;
+  const KnownManifests& known_;
+  std::vector<Warning>& warnings_;
+  std::vector<NeededCorrection> needed_;
+  std::set<Digest> retracted_;
+  std::map<Digest, Digest> successors_;
+};
+
+}  // namespace
+
+std::vector<NeededCorrection> plan_corrections(const Inputs& inputs, const KnownManifests& known,
+                                               const View& ledger, std::vector<Warning>& warnings) {
+  CorrectionPlanner planner(ledger, inputs, known, warnings);
+  for (const Correction& row : inputs.corrections) planner.add(row);
+  return planner.take();
+}
+
+}  // namespace kledger

@@ -1,0 +1,305 @@
+// Following KernelIndex: its exports, its latest.json, and the scheduled job.
+
+#include "ledger/intake/text_file.hpp"
+#include "ledger/json/yaml.hpp"
+#include "ledger/system/compression.hpp"
+#include "tests/support/fake_server.hpp"
+#include "tests/support/sandbox.hpp"
+#include "tests/support/test.hpp"
+
+namespace kledger::test {
+namespace {
+
+Json table_row(const char* table, Json::Members columns) {
+  return Json::object({{"table", table}, {"row", Json::object(std::move(columns))}});
+}
+
+// A fictional export of runs 1 to `runs`, with its tables in KernelIndex's order.
+struct FictionalExport {
+  int runs = 1;
+  std::string title = "First title";  // Of run 1.
+  Json retraction_reason{};           // If set, run 1 is retracted.
+
+  [[nodiscard]] std::string text() const {
+    std::vector<Json> rows{table_row("sources", {{"id", id(100)}, {"name", "Fictional"}})};
+    for (int n = 1; n <= runs; ++n) {
+      Json::Members columns{{"id", id(n)},
+                            {"sourceId", id(100)},
+                            {"primaryValue", n},
+                            {"publishedAt", fmt::format("2026-08-{:02}T00:00:00.000Z", n)},
+                            {"manifest", n == 1 ? with(run(n), "metadata.title", title) : run(n)}};
+      if (n == 1 && !retraction_reason.is_null()) {
+        columns.emplace_back("retractedAt", "2026-09-01T00:00:00.000Z");
+        columns.emplace_back("retractionReason", retraction_reason);
+      }
+      rows.push_back(table_row("benchmark_runs", std::move(columns)));
+    }
+    for (int n = 1; n <= runs; ++n) rows.push_back(table_row("measurements", {{"runId", id(n)}}));
+    return json_lines(rows);
+  }
+};
+
+Json pointer_to(const std::string& name, const std::string& text, int day) {
+  const std::string bytes = gzip(text);
+  file(name, bytes);
+  return Json::object({{"file", Path(name).filename().string()},
+                       {"sha256", Digest::of(bytes).hex()},
+                       {"sizeBytes", bytes.size()},
+                       {"lines", split(text, '\n').size() - 1},
+                       {"generatedAt", fmt::format("2026-09-{:02}T12:00:00.000Z", day)}});
+}
+
+// Writes an export and a latest.json that names it, as KernelIndex does.
+std::string release_export(const FictionalExport& catalog, int day) {
+  return file("latest.json", pretty(pointer_to("export.gz", catalog.text(), day)));
+}
+
+Response serve_from(const Path& folder, const Request& request) {
+  const auto bytes = read_file_if_any(folder / request.path.substr(1));
+  return {bytes ? 200U : 404U, "application/octet-stream", bytes.value_or("Not here")};
+}
+
+Json listed_title(const Sandbox& box) {
+  return box.ok({"show", id(1)})["metadata"]["title"];
+}
+
+void enrol_publisher(const Sandbox& box) {
+  box.ok({"keygen", "publisher.key"});
+  box.ok({"policy", "add-key", "publisher.key.pub", "--name", "job", "--role", "publisher"});
+  std::filesystem::rename("L/private/maintainer.key", "maintainer.key");
+}
+
+// Returns the script of one step of the workflow that the package ships.
+std::string workflow_step(std::string_view name) {
+  const Json workflow =
+      parse_yaml(read_file(source_path("verifier/packaging/scheduled-workflow.yml")), {}).at(0).value;
+  for (const Json& step : workflow["jobs"]["publish"]["steps"].items()) {
+    if (step["id"].text() == name) return step["run"].text() + '\n';
+  }
+  return "false\n";
+}
+
+}  // namespace
+
+TEST_CASE("A scheduled job keeps the static copy right as exports arrive", "[e2e]") {
+  const Sandbox box;
+  box.init({});
+  enrol_publisher(box);
+  const FakeServer host([](const Request& request) { return serve_from("copy", request); });
+  const auto job = [&] {
+    const Ran imported = box({"import", "latest.json", "--key", "publisher.key", "--corrections",
+                              "corrections.jsonl"});
+    box.ok({"heartbeat"});
+    box.ok({"export", "copy"});
+    CHECK(box.ok({"audit", "--ledger", "copy", "--trust", "trust"})["size"] == box.size());
+    return imported;
+  };
+  const auto verify = [&](int n) {
+    return box({"verify", digest(run(n)).str(), "--ledger", host.url(), "--trust", "trust"});
+  };
+  release_export({.runs = 1}, 1);
+  CHECK(job().outcome() == "0");
+  CHECK(verify(1).exit_code == 0);
+  CHECK(verify(2).exit_code == 1);
+
+  release_export({.runs = 2}, 2);
+  file("export.gz", read_file("export.gz").substr(0, 300));
+  CHECK(job().outcome() == "1 TRUNCATED");
+  CHECK(verify(1).exit_code == 0);
+  CHECK(verify(2).exit_code == 1);
+
+  const Json reason = Json::object({{"actor", "Ada"}, {"reason", "A wrong timer"}});
+  release_export({.runs = 2, .retraction_reason = reason}, 3);
+  const Ran waiting = job();
+  CHECK((waiting.exit_code == 0 && waiting.says("CORRECTIONS_PENDING")));
+  CHECK(verify(1).exit_code == 0);
+  CHECK(verify(2).exit_code == 0);
+
+  box.ok({"import", "corrections.jsonl", "--ledger", host.url(), "--trust", "trust", "--key",
+          "maintainer.key", "-o", "signed"});
+  box.ok({"submit", "signed"});
+  CHECK(job().outcome() == "0");
+  CHECK(!is_present("corrections.jsonl"));
+  const Ran retracted = verify(1);
+  CHECK((retracted.exit_code == 4 && retracted.says("A wrong timer") && !retracted.says("Ada")));
+  CHECK(box.ok({"last-import", "--ledger", "copy"})["lastExport"]["generatedAt"] ==
+        "2026-09-03T12:00:00.000Z");
+}
+
+TEST_CASE("The CI recipe goes on from the remote, with nothing kept between jobs", "[e2e]") {
+  const Sandbox box;
+  box.init({});
+  enrol_publisher(box);
+  const std::string here = std::filesystem::current_path();
+  box.tool({"git", "init", "--quiet", "--bare", "remote.git"});
+  file("L/settings.json", canonical(Json::object({{"remote", here + "/remote.git"}})));
+  box.ok({"heartbeat"});
+  for (const int day : {1, 2}) {
+    release_export({.runs = day}, day);
+    const std::string folder = fmt::format("job{}", day);
+    box.tool({"env", "KLEDGER_LEDGER=ledger", "LEDGER_REMOTE=" + here + "/remote.git",
+              "UPSTREAM=../latest.json", "TRUST=" + read_file("trust"),
+              "LOG_KEY=" + read_file("L/private/log.key"),
+              "PUBLISHER_KEY=" + read_file("publisher.key"), "sh", "-ec",
+              fmt::format("PATH={0}:$PATH; mkdir {1}; cd {1}\n{2}{3}{4}",
+                          Path(KLEDGER_PROGRAM).parent_path().string(), folder,
+                          workflow_step("restore"), workflow_step("import"),
+                          workflow_step("export"))});
+  }
+  box.ok({"audit", "--ledger", "job2/copy", "--trust", "trust", "--since", "job1/copy/checkpoint"});
+  box.ok({"verify", id(2), "--ledger", "job2/copy", "--trust", "trust"});
+  CHECK(box.ok({"heartbeat"})["size"] == box.size("job2/ledger") + 1);
+}
+
+TEST_CASE("An export is found beside latest.json, at its url, or by its own URL", "[e2e]") {
+  const Sandbox box;
+  box.init({});
+  const FakeServer host([](const Request& request) { return serve_from(".", request); });
+  release_export({.runs = 1}, 1);
+  CHECK(box.ok({"import", host.url() + "/latest.json?fresh=1"})["added"] == 1);
+  make_folders("far");
+  for (const int day : {2, 3}) {
+    file("latest.json", pretty(pointer_to("far/other.gz", FictionalExport{day}.text(), day)
+                                   .set("url", host.url() + "/far/other.gz")));
+    CHECK(box.ok({"import", (day == 2 ? "." : host.url()) + "/latest.json"})["added"] == 1);
+  }
+  file("export.jsonl", FictionalExport{4}.text());
+  CHECK(box.ok({"import", host.url() + "/export.jsonl"})["added"] == 1);
+  CHECK(box({"import", host.url() + "/missing"}).outcome() == "3 SERVER_ERROR");
+}
+
+TEST_CASE("An export that is not as its latest.json or its name says is refused", "[e2e]") {
+  const Sandbox box;
+  box.init({});
+  const std::uint64_t size = box.size();
+  const Json pointer = pointer_to("export.gz", FictionalExport().text(), 1);
+  const auto outcome_with = [&](const char* member, const Json& value) {
+    return box({"import", file("latest.json", pretty(with(pointer, member, value)))}).outcome();
+  };
+  CHECK(outcome_with("sha256", Digest::of("").hex()) == "1 DIGEST_MISMATCH");
+  CHECK(outcome_with("sizeBytes", pointer["sizeBytes"].count() + 1) == "1 TRUNCATED");
+  CHECK(outcome_with("sizeBytes", pointer["sizeBytes"].count() - 1) == "1 DIGEST_MISMATCH");
+  CHECK(outcome_with("lines", 4) == "1 TRUNCATED");
+  CHECK(outcome_with("lines", nullptr) == "1 BAD_JSON");
+  CHECK(outcome_with("file", "../export.gz") == "1 BAD_JSON");
+  CHECK(outcome_with("url", "ftp://127.0.0.1/export.gz") == "1 BAD_JSON");
+  CHECK(box({"import", file("catalog-2026-09-01-00000000.jsonl.zst", read_file("export.gz"))})
+            .outcome() == "1 DIGEST_MISMATCH");
+  CHECK(box.size() == size);
+}
+
+TEST_CASE("An export that is cut between any two lines is refused, unless that is meant", "[e2e]") {
+  const Sandbox box;
+  box.init({});
+  const std::string whole = FictionalExport{2}.text();
+  for (std::size_t end = whole.find('\n'); end + 1 < whole.size(); end = whole.find('\n', end + 1))
+    CHECK(box({"import", "-"}, whole.substr(0, end + 1)).exit_code == 1);
+  file("cut", gzip(whole.substr(0, whole.rfind('\n', whole.size() - 2))));
+  CHECK(box({"show", id(1), "--ledger", "cut"}).outcome() == "3 TRUNCATED");
+  CHECK(box.ok({"import", "cut", "--partial"})["added"] == 2);
+  CHECK(box.ok({"last-import"})["lastExport"].is_null());
+}
+
+TEST_CASE("KernelIndex's export is refused when cut in half", "[data]") {
+  const Sandbox box;
+  box.init({});
+  const std::string whole = read_text(data_path("kernelindex/catalog-2026-08-16.jsonl.zst"));
+  CHECK(box({"import", file("half", whole.substr(0, whole.find('\n', whole.size() / 2) + 1))})
+            .outcome() == "1 TRUNCATED");
+}
+
+TEST_CASE("An older export fills gaps, and reverts a listing only when asked", "[e2e]") {
+  const Sandbox box;
+  box.init({});
+  box.ok({"import", release_export({.runs = 1, .title = "Newer"}, 2)});
+  const Json late = box.ok({"import", release_export({.runs = 2, .title = "Older"}, 1)});
+  CHECK((late["added"] == 1 && late["relisted"] == 0 && late["keptListings"] == 1));
+  CHECK(late["warnings"].item(0)["code"] == "OLDER_EXPORT");
+  CHECK(listed_title(box) == "Newer");
+  CHECK(box.ok({"last-import"})["lastExport"]["generatedAt"] == "2026-09-02T12:00:00.000Z");
+  box.ok({"import", "latest.json", "--allow-older"});
+  CHECK(listed_title(box) == "Older");
+  box.ok({"import", release_export({.runs = 2, .title = "Newer"}, 3)});
+  CHECK(listed_title(box) == "Newer");
+}
+
+TEST_CASE("Exports with no latest.json are put in order by their rows and the ledger", "[e2e]") {
+  const Sandbox box;
+  box.init({});
+  box.ok({"import", file("b", FictionalExport{2, "Second"}.text()),
+          file("a", FictionalExport{1, "First"}.text())});
+  CHECK(listed_title(box) == "Second");
+  box.ok({"import", "a"});
+  CHECK(listed_title(box) == "Second");
+  box.ok({"import", file("c", FictionalExport{2, "Third"}.text())});
+  CHECK(box.ok({"import", "b"})["keptListings"] == 1);
+  CHECK(listed_title(box) == "Third");
+}
+
+TEST_CASE("A new export is remembered once, even if it adds no record", "[e2e]") {
+  const Sandbox box;
+  box.init({});
+  box.ok({"import", release_export({.runs = 2}, 1)});
+  const Json report = box.ok({"import", release_export({.runs = 1}, 2)});
+  CHECK(report["lastExport"]["generatedAt"] == "2026-09-01T12:00:00.000Z");
+  CHECK(box.ok({"last-import"})["lastExport"]["sha256"] == Digest::of(read_file("export.gz")).hex());
+  CHECK(!box.ok({"import", "latest.json"}).has("index"));
+}
+
+TEST_CASE("Corrections wait until they are signed, and overwrite no other file", "[e2e]") {
+  const Sandbox box;
+  box.init({});
+  const Json old_run = table_row("benchmark_runs", {{"id", id(1)}, {"manifest", run(1)}});
+  const Json new_run =
+      table_row("benchmark_runs", {{"id", id(2)}, {"manifest", run(2)}, {"supersedesId", id(1)}});
+  file("both", json_lines({old_run, new_run}));
+  CHECK(box({"import", "both", "--corrections", "both"}).outcome() == "1 BAD_JSON");
+  box.ok({"import", "both", "--corrections", "waiting", "--dry-run"});
+  CHECK(!is_present("waiting"));
+  box.ok({"import", "both", "--corrections", "waiting"});
+  CHECK(box.ok({"import", file("one", canonical(old_run)), "--corrections",
+                "waiting"})["pendingCorrections"] == 1);
+  CHECK(box.ok({"import", "waiting"})["superseded"] == 1);
+  CHECK(box.ok({"show", id(1)})["supersededBy"] == digest(run(2)));
+}
+
+TEST_CASE("A retraction's reason is stored without the JSON around it", "[e2e]") {
+  const Sandbox box;
+  box.init({});
+  const auto [given, stored] = GENERATE(
+      std::pair(R"({"actor":"Ada","reason":"A wrong timer"})", "A wrong timer"),
+      std::pair(R"({"actor":"Ada","reason":""})",
+                "Retracted by KernelIndex at 2026-09-01T00:00:00.000Z"),
+      std::pair(R"({"warmup": 0} was set)", R"({"warmup": 0} was set)"));
+  box.ok({"import", release_export({.retraction_reason = given}, 1)});
+  CHECK(box.ok({"show", id(1)})["retraction"]["reason"] == stored);
+}
+
+TEST_CASE("An import says what it skipped", "[e2e]") {
+  const Sandbox box;
+  box.init({});
+  const Json page = Json::object({{"run", Json::object()},
+                                  {"manifest", run(1)},
+                                  {"attestations", Json::array({Json::object(), Json::object()})}});
+  const Json report =
+      box.ok({"import", file("page", canonical(page)),
+              file("export", FictionalExport().text() + json_lines({table_row("votes", {})}))});
+  CHECK(report["skipped"] == parse_json(R"([
+      {"what": "attestations", "count": 2, "why": "unsigned"},
+      {"what": "measurements", "count": 1, "why": "no_manifest"},
+      {"what": "votes", "count": 1, "why": "unknown_table"}])"));
+}
+
+TEST_CASE("A heartbeat is appended unless the ledger is fresh or a daemon has it", "[e2e]") {
+  const Sandbox box;
+  box.init({});
+  const std::uint64_t size = box.size();
+  CHECK(box.ok({"heartbeat", "--if-idle", "1h"})["appended"] == false);
+  CHECK(box.ok({"heartbeat", "--if-idle", "1ms"})["appended"] == true);
+  const Daemon daemon(box);
+  CHECK(box.ok({"heartbeat"})["appended"] == false);
+  CHECK(box({"heartbeat", "--ledger", daemon.url()}).outcome() == "2 USAGE");
+  CHECK(box.size() == size + 1);
+}
+
+}  // namespace kledger::test
