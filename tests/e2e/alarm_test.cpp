@@ -1,4 +1,5 @@
 #include <csignal>
+#include <thread>
 
 #include "tests/support/sandbox.hpp"
 #include "tests/support/test.hpp"
