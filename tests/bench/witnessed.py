@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from statistics import median
 
+import generate
 from harness import CATALOG, KLEDGER, Background, Ledger, free_ports, get, kledger, run, wait_for
 from measure import NO_QUOTAS, duration, post_attestations, print_table, rate, settle, verdict
 
@@ -17,17 +18,17 @@ NAME = "witness.example.org/bench"
 
 
 @contextlib.contextmanager
-def witnessed_log(folder, in_one_process):
-    """Yields a ledger of the catalog and its daemon's URL, once the witness has cosigned."""
+def witnessed_log(folder, inputs, in_one_process):
+    """Yields a ledger of `inputs` and its daemon's URL, once the witness has cosigned."""
     folder.mkdir()
-    ledger, mirror = Ledger.create(folder / "log", CATALOG), Ledger(folder / "mirror")
+    ledger, mirror = Ledger.create(folder / "log", *inputs), Ledger(folder / "mirror")
     kledger("mirror", ledger.folder, mirror.folder, "--trust", ledger.trust)
     kledger("keygen", key := folder / "witness.key")
     url = f"http://127.0.0.1:{free_ports(1)[0]}"
     with contextlib.ExitStack() as running:
         flags = ["--witness-key", key, "--witness-name", NAME]
         if in_one_process:
-            flags += ["--follow", url, "--no-quorum"]
+            flags += ["--follow", url]
         else:
             follow = (KLEDGER, "mirror", url, mirror.folder, "--follow", "--no-quorum")
             running.enter_context(Background(folder / "follow.log", *follow))
@@ -70,8 +71,11 @@ def verify_until(done, ledger, url, runs):
     return ages
 
 
-def measure(setup, folder, write, runs):
-    with witnessed_log(folder, setup == "one process") as log, ThreadPoolExecutor(1) as reader:
+def measure(setup, folder, write, inputs, runs):
+    with (
+        witnessed_log(folder, inputs, setup == "one process") as log,
+        ThreadPoolExecutor(1) as reader,
+    ):
         done = threading.Event()
         verifying = reader.submit(verify_until, done, *log, runs)
         try:
@@ -87,13 +91,16 @@ def measure(setup, folder, write, runs):
     return setup, rate(written), *shown, met
 
 
-def report(scratch, _options):
-    listed = kledger("digest", CATALOG)
+def report(scratch, options):
+    inputs = [CATALOG]
+    if options.records:
+        inputs = generate.write_exports(options.records, scratch / "witnessed")[0]
+    listed = kledger("digest", *inputs)
     runs = sorted({each["digest"] for each in listed if each["kind"] == "BenchmarkRun"})
     print_table(
         HEADINGS,
         (
-            measure(setup, scratch / f"{setup[:3]}-{write.__name__}", write, runs)
+            measure(setup, scratch / f"{setup[:3]}-{write.__name__}", write, inputs, runs)
             for setup in ("two processes", "one process")
             for write in (one_note_a_second, steady_load)
         ),

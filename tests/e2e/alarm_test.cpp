@@ -3,7 +3,7 @@
 
 #include "tests/support/sandbox.hpp"
 #include "tests/support/test.hpp"
-#include "verifier/mirror/follower.hpp"
+#include "verifier/mirror/follow_state.hpp"
 
 namespace kledger::test {
 namespace {
@@ -141,22 +141,6 @@ TEST_CASE("A mirror that a timer updates says when it is frozen, overdue or dama
   CHECK(alarm() == "FETCH_OVERDUE");
   file("M/alarm.json", "{");
   CHECK(alarm() == "FILE_DAMAGED");
-}
-
-TEST_CASE("A follower fetches at once for a thread that waits for a size", "[e2e][concurrency]") {
-  const Sandbox box;
-  box.init();
-  Follower::Options options;
-  options.upstream = "L";
-  options.trust_file = "trust";
-  options.interval = std::chrono::hours(1);
-  Follower follower({"M"}, options);
-  follower.begin_following();
-  const std::jthread thread([&](const std::stop_token& stop) { follower.follow(stop); });
-  REQUIRE(follower.wait_for_size(box.size(), std::chrono::seconds(30)));
-  add_note_to(box, "L");
-  CHECK(follower.wait_for_size(box.size(), std::chrono::seconds(30)));
-  CHECK(!follower.wait_for_size(box.size() + 1, Milliseconds(10)));
 }
 
 }  // namespace kledger::test

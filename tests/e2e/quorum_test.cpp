@@ -182,13 +182,18 @@ TEST_CASE("A mirror as the witness keeps up with a log that never pauses", "[e2e
   box.ok({"mirror", "L", "W", "--trust", "trust"});
   const NoteKey witness_key(quorum_witness, NoteKey::Type::witness,
                             create_key_files("witness.key")->public_key());
-  const Daemon witness(
-      box, {"--ledger", "W", "--witness-key", "witness.key", "--witness-name", quorum_witness});
+  Words serving{"--ledger", "W", "--witness-key", "witness.key", "--witness-name", quorum_witness};
+  // With so long an interval, a witness that also follows must fetch when it is asked.
+  const bool one_process = GENERATE(true, false);
+  if (one_process) serving.insert(serving.end(), {"--follow", "L", "--interval", "1h"});
+  const Daemon witness(box, serving);
   demand_witness(witness_key, witness.url());
   const Daemon source(box, {"--notes-per-key", "1000000", "--notes-per-address", "1000000",
                             "--notes-per-run", "1000000", "--batch-interval", "50ms"});
-  const Process following(
-      box.command({KLEDGER_PROGRAM, "mirror", source.url(), "W", "--follow", "--no-quorum"}));
+  std::optional<Process> following;
+  if (!one_process)
+    following.emplace(
+        box.command({KLEDGER_PROGRAM, "mirror", source.url(), "W", "--follow", "--no-quorum"}));
   Promises promises;
   const Writers writers({source.url()}, target(), promises);
   for (int round = 0; round < 2; ++round) {

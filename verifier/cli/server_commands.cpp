@@ -16,9 +16,15 @@ Follower::Options following_in(const Arguments& given, const std::string& upstre
   options.trust_file = given.text("--trust", environment_variable("KLEDGER_TRUST"));
   // A witness that waited for the quorum would be waiting for itself.
   if (given.has("--no-quorum") || given.has("--witness-key")) options.quorum = Quorum::ignored;
+  // A witness in another process cannot ask for a fetch, and readers lag by up to two intervals.
+  if (given.has("--follow") && given.has("--no-quorum") && !given.has("--witness-key") &&
+      !given.has("--interval")) {
+    options.interval = Milliseconds(500);
+    options.max_lag = std::chrono::minutes(1);
+  }
   options.interval = given.interval("--interval").value_or(options.interval);
   options.max_age = given.interval("--max-age").value_or(options.max_age);
-  options.max_lag = given.interval("--max-lag");
+  if (given.has("--max-lag")) options.max_lag = given.interval("--max-lag");
   return options;
 }
 
@@ -115,12 +121,13 @@ int clear_alarm(Session& session) {
 }  // namespace
 
 Commands server_commands() {
-  const Option interval{"--interval", "TIME", "Between fetches (default: 5s)"};
+  const Option interval{"--interval", "TIME",
+                        "Between fetches (default: 5s, or 500ms with --no-quorum)"};
   const Option max_age{"--max-age", "TIME",
                        "Report an upstream as frozen after this long (default: 48h)"};
-  const Option max_lag{
-      "--max-lag", "TIME",
-      "Raise the alarm after this long with no good fetch (default: 12 intervals)"};
+  const Option max_lag{"--max-lag", "TIME",
+                       "Raise the alarm after this long with no good fetch (default: 1m, or 12 of "
+                       "a given --interval)"};
   const Option no_quorum{"--no-quorum", nullptr,
                          "Take checkpoints that witnesses have yet to cosign, as a witness must"};
   const Option on_alarm{"--on-alarm", "SCRIPT",

@@ -163,8 +163,10 @@ class Daemon : Pinned {
     router_.add({"POST",
                  "/add-checkpoint",
                  "Cosign a checkpoint (C2SP tlog-witness)",
-                 [witness](const Request& request) {
+                 [this, witness](const Request& request) {
                    auto [code, body] = witness->add_checkpoint(request.body);
+                   // It does not wait, since a log asks before it publishes what is to be fetched.
+                   if (code == 503 && follower_ != nullptr) follower_->fetch_now();
                    return Response{code, code == 409 ? "text/x.tlog.size" : text_type,
                                    std::move(body)};
                  },

@@ -88,22 +88,12 @@ void Follower::follow(const std::stop_token& stop) {
 void Follower::end_following() {
   const std::scoped_lock lock(mutex_);
   following_lock_.reset();
-  changed_.notify_all();
 }
 
 void Follower::fetch_now() {
   const std::scoped_lock lock(mutex_);
   is_fetch_wanted_ = true;
   changed_.notify_all();
-}
-
-bool Follower::wait_for_size(std::uint64_t size, Milliseconds patience) {
-  std::unique_lock lock(mutex_);
-  if (size_ >= size) return true;
-  is_fetch_wanted_ = true;
-  changed_.notify_all();
-  changed_.wait_for(lock, patience, [&] { return size_ >= size || !following_lock_; });
-  return size_ >= size;
 }
 
 // Updates the mirror, records the outcome, and returns the failure if there was one.
@@ -113,11 +103,6 @@ std::optional<Error> Follower::attempt(const std::stop_token& stop) {
   std::optional<Error> failure;
   try {
     progress_ = mirror_.update();
-    {
-      const std::scoped_lock lock(mutex_);
-      size_ = progress_.size;
-      changed_.notify_all();
-    }
     if (state_.expects_follower && progress_.size > progress_.old_size)
       log_line("audited up to size {}", progress_.size);
     state_.synced_at = started;

@@ -44,10 +44,6 @@ class Follower : Pinned {
   /// Has follow() start a fetch without waiting out its interval. Thread-safe.
   void fetch_now();
 
-  /// Fetches now unless the mirror has `size` entries, and returns whether it has them within
-  /// `patience`. Returns at once if nothing is following. Thread-safe.
-  bool wait_for_size(std::uint64_t size, Milliseconds patience);
-
  private:
   std::optional<Error> attempt(const std::stop_token& stop);
   void record_failure(const Error& error);
@@ -63,10 +59,9 @@ class Follower : Pinned {
   Time saved_at_{};
   Mirror::Progress progress_;
 
-  std::mutex mutex_;  // Guards the members below, through which other threads wait for a fetch.
+  std::mutex mutex_;  // Guards the members below, through which other threads ask for a fetch.
   std::condition_variable_any changed_;
   std::optional<Descriptor> following_lock_;
-  std::uint64_t size_ = 0;
   bool is_fetch_wanted_ = false;
 };
 
