@@ -32,6 +32,11 @@ std::string Measurement::display() const {
   return fmt::format("{} {}", format_number(value), unit);
 }
 
+Measurement Measurement::in_base_unit() const {
+  const auto exponent = time_unit_exponent(unit);
+  return exponent ? Measurement{metric, statistic, "ns", value * std::pow(10, *exponent)} : *this;
+}
+
 std::optional<int> time_unit_exponent(std::string_view unit) {
   if (unit == "ns") return 0;
   if (unit == "us" || unit == "\u00b5s" || unit == "\u03bcs") return 3;

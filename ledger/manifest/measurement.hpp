@@ -17,6 +17,9 @@ struct Measurement {
 
   /// As KernelIndex shows it: `257.9 µs`, `8840.42 tokens_s`.
   [[nodiscard]] std::string display() const;
+
+  /// Returns a time in nanoseconds, and any other measurement as it is.
+  [[nodiscard]] Measurement in_base_unit() const;
 };
 
 /// Nanoseconds in one `unit`, as a power of ten, if it is `ns`, `us`, `µs`, `μs`, `ms` or `s`.

@@ -100,9 +100,7 @@ class Judge {
       return require(!original_.passed() || !result.passed(), RerunFlaw::metric_mismatch);
     }
     if (result.metric() != original_.metric()) return require(false, RerunFlaw::metric_mismatch);
-    const double difference = std::abs(result.primary->value - original_.primary->value);
-    const auto tolerance = static_cast<double>(policy_.tolerance_basis_points);
-    require(difference * 10'000 <= tolerance * std::abs(original_.primary->value),
+    require(is_within_tolerance(*result.primary, *original_.primary, policy_),
             RerunFlaw::outside_tolerance);
   }
 
@@ -115,6 +113,13 @@ class Judge {
 };
 
 }  // namespace
+
+bool is_within_tolerance(const Measurement& repeated, const Measurement& original,
+                         const Policy& policy) {
+  const auto basis_points = static_cast<double>(policy.tolerance_basis_points);
+  return std::abs(repeated.value - original.value) * 10'000 <=
+         basis_points * std::abs(original.value);
+}
 
 bool Rerun::disagrees() const {
   const auto is_disagreement = [](RerunFlaw flaw) {

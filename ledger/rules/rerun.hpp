@@ -61,6 +61,10 @@ struct Tally {
   [[nodiscard]] std::size_t total() const { return agreed + disagreed + other; }
 };
 
+/// Whether `repeated` is as near to `original` as `policy` asks of a rerun. Both are in one unit.
+bool is_within_tolerance(const Measurement& repeated, const Measurement& original,
+                         const Policy& policy);
+
 /// Judges each rerun of `original`, by the policy that was in force when it was logged.
 std::vector<Rerun> reruns_of(const View& view, const StoredRecord& original);
 

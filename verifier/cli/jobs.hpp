@@ -5,6 +5,7 @@
 #include "verifier/cli/session.hpp"
 #include "verifier/worker/forecast.hpp"
 #include "verifier/worker/job.hpp"
+#include "verifier/worker/result.hpp"
 #include "verifier/worker/source.hpp"
 
 namespace kledger {
@@ -20,6 +21,9 @@ std::optional<std::string> held_artifact(Session& session, const Digest& digest)
 
 /// The places that --sources and --site name.
 SourcePlaces source_places(const Arguments& arguments);
+
+/// What the options assert of a result. Throws a usage error for a bad --utc-offset.
+Assertions assertions_in(const Arguments& arguments);
 
 /// The words after `--`. Throws a usage error if there are none.
 std::vector<std::string> harness_words(const Arguments& arguments);

@@ -1,10 +1,10 @@
 #include <charconv>
-#include <cmath>
 
 #include "ledger/base/text.hpp"
 #include "ledger/intake/text_file.hpp"
 #include "ledger/keyring/key_file.hpp"
 #include "ledger/rules/admission.hpp"
+#include "ledger/rules/rerun.hpp"
 #include "verifier/cli/session.hpp"
 
 namespace kledger {
@@ -56,16 +56,14 @@ void warn_before_posting(Session& session, const Statement& statement) {
   if (attestation == nullptr || attestation->type != Attestation::Type::reproduced ||
       !attestation->measured || !run->facts.primary)
     return;
-  const auto in_base_unit = [](const Measurement& measured) {
-    return measured.value * std::pow(10, time_unit_exponent(measured.unit).value_or(0));
-  };
-  const double recorded = in_base_unit(*run->facts.primary);
-  const auto basis_points = static_cast<double>(session.policies().latest().tolerance_basis_points);
-  if (std::abs(in_base_unit(*attestation->measured) - recorded) * 10'000 >
-      basis_points * std::abs(recorded)) {
+  const PolicyHistory history = session.policies();
+  const Policy& policy = history.latest();
+  if (!is_within_tolerance(attestation->measured->in_base_unit(),
+                           run->facts.primary->in_base_unit(), policy)) {
     remark(fmt::format(
         "warning: this says \"reproduced\", but {} is more than {}% from the run's {}",
-        attestation->measured->display(), basis_points / 100, run->facts.primary->display()));
+        attestation->measured->display(), static_cast<double>(policy.tolerance_basis_points) / 100,
+        run->facts.primary->display()));
   }
 }
 

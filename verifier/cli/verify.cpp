@@ -169,14 +169,15 @@ bool is_name(const std::string& subject) {
 bool is_ledger_folder(const std::string& subject) {
   return is_present(subject) && std::filesystem::is_directory(subject) &&
          (is_present(LedgerFolder{subject}.repository()) ||
-          is_present(Path(subject) / checkpoint_path) || find_latex_main(subject).empty());
+          is_present(Path(subject) / checkpoint_path) || is_present(Path(subject) / "tile") ||
+          papers_in(subject).empty());
 }
 
 PaperInput read_subject(const std::string& subject) {
   if (is_name(subject)) return {"KernelIndex record " + Ref::parse(subject).str(), ""};
   if (subject != "-" && !is_present(subject) && !names_a_file(subject)) return {subject, ""};
   if (is_ledger_folder(subject))
-    throw bad_usage("{} holds no LaTeX paper, and a ledger is verified on its own", subject);
+    throw bad_usage("{} holds no paper, and a ledger is verified on its own", subject);
   return read_paper_input(subject);
 }
 

@@ -104,11 +104,19 @@ class DocumentReport {
   bool has_doubts_ = false;
 };
 
+Path only_paper_in(const std::string& folder) {
+  const std::vector<Path> papers = papers_in(folder);
+  if (papers.size() == 1) return papers.front();
+  if (papers.empty()) throw uncheckable(code::unreadable, "{} holds no paper", folder);
+  throw uncheckable(code::unreadable, "{} holds {}, such as {} and {}; name the files to read",
+                    folder, counted(papers.size(), "document"),
+                    excerpt(papers[0].filename().string()), excerpt(papers[1].filename().string()));
+}
+
 }  // namespace
 
 PaperInput read_paper_input(const std::string& path) try {
-  const Path file = std::filesystem::is_directory(path) ? find_latex_main(path) : Path(path);
-  if (file.empty()) throw uncheckable(code::unreadable, "{} holds no LaTeX paper", path);
+  const Path file = std::filesystem::is_directory(path) ? only_paper_in(path) : Path(path);
   PaperInput input{"", input_label(file), file == "-" ? Path() : absolute(file).parent_path()};
   read_rest(open_input(file), input.content, input.file);
   if (!is_binary_paper(input.content))

@@ -13,20 +13,6 @@ namespace {
 
 using Count = Option::Count;
 
-Assertions assertions_in(const Arguments& arguments) {
-  Assertions asserted{arguments.text("--protocol"), arguments.prose("--hardware"),
-                      arguments.prose("--architecture"),
-                      parse_utc_offset(arguments.text("--utc-offset"))};
-  if (arguments.has("--utc-offset") && !asserted.utc_offset)
-    throw bad_usage("--utc-offset takes UTC, or an offset such as +02:00");
-  std::error_code missing;
-  const auto written = std::filesystem::last_write_time(arguments.text("--result"), missing);
-  if (!missing)
-    asserted.measured_at =
-        std::chrono::floor<Milliseconds>(std::chrono::file_clock::to_sys(written));
-  return asserted;
-}
-
 // A harness may have run for an hour, so what it printed outlives an error or a dry run.
 std::string save_outcome(const std::string& outcome) {
   std::string file = fmt::format("rerun-{}.outcome.json", Digest::of(outcome).hex().substr(0, 12));
@@ -128,11 +114,9 @@ int rerun(Session& session) {
     std::vector<std::string> evidence;
     for (const std::string& file : arguments.list("--evidence"))
       evidence.push_back(read_file(file, limits::artifact_bytes));
-    RerunDraft made = draft_rerun(job, result, place, std::move(evidence), asserted);
-    // The same result sent again is then the same statement: a retry, not a second rerun.
-    made.draft.fields.set("nonce", made.records.front().record.digest.hex().substr(0, 32));
-    return conclude_rerun(session, job,
-                          {made.draft.sign(origin, *signer), std::move(made.records)});
+    return conclude_rerun(
+        session, job,
+        draft_rerun(job, result, place, std::move(evidence), asserted).sign(origin, *signer));
   };
   if (const std::string file = arguments.text("--result"); !file.empty()) {
     std::string result;
@@ -160,6 +144,20 @@ int rerun(Session& session) {
 }
 
 }  // namespace
+
+Assertions assertions_in(const Arguments& arguments) {
+  Assertions asserted{arguments.text("--protocol"), arguments.prose("--hardware"),
+                      arguments.prose("--architecture"),
+                      parse_utc_offset(arguments.text("--utc-offset"))};
+  if (arguments.has("--utc-offset") && !asserted.utc_offset)
+    throw bad_usage("--utc-offset takes UTC, or an offset such as +02:00");
+  std::error_code missing;
+  const auto written = std::filesystem::last_write_time(arguments.text("--result"), missing);
+  if (!missing)
+    asserted.measured_at =
+        std::chrono::floor<Milliseconds>(std::chrono::file_clock::to_sys(written));
+  return asserted;
+}
 
 Commands worker_commands() {
   const Option timeout{"--timeout", "TIME", "The command's time limit (default: 1h)"};

@@ -1,8 +1,8 @@
 // `kledger worker`. A run goes through three steps, and each leaves a file in the spool:
 //
 //   run      outcome.json      From here on the harness is never run again.
-//   sign     submission.json   From here on only these bytes are sent, so a retry is no second
-//   rerun. send     receipt.json
+//   sign     submission.json   From here on only these bytes are sent, so a retry is harmless.
+//   send     receipt.json
 
 #include <deque>
 #include <set>
@@ -37,15 +37,6 @@ std::uint64_t positive_option(const Arguments& arguments, const char* name,
 Milliseconds poll_interval(const Arguments& arguments) {
   if (arguments.interval("--poll") == Milliseconds(0)) throw bad_usage("--poll must not be 0");
   return arguments.interval("--poll").value_or(std::chrono::minutes(1));
-}
-
-Assertions worker_assertions(const Arguments& arguments) {
-  Assertions asserted;
-  asserted.architecture = arguments.prose("--architecture");
-  asserted.utc_offset = parse_utc_offset(arguments.text("--utc-offset"));
-  if (arguments.has("--utc-offset") && !asserted.utc_offset)
-    throw bad_usage("--utc-offset takes UTC, or an offset such as +02:00");
-  return asserted;
 }
 
 std::string how_harness_ended(const Json& outcome, const Facts& result) {
@@ -231,9 +222,7 @@ class UnattendedWorker {
       set_aside(run, error.what());
       return false;
     }
-    made->draft.fields.set("nonce", made->records.front().record.digest.hex().substr(0, 32));
-    const Submission submission{made->draft.sign(enrolment_->origin, *signer_),
-                                std::move(made->records)};
+    const Submission submission = std::move(*made).sign(enrolment_->origin, *signer_);
     if (const Rerun verdict = ledger_.judge(submission);
         !verdict.counts() && !verdict.disagrees()) {
       set_aside(run, fmt::format("the result would not count: {}",
@@ -273,7 +262,7 @@ class UnattendedWorker {
   const std::uint64_t most_broken_ = positive_option(arguments_, "--max-broken", 3);
   const std::uint64_t most_jobs_ = positive_option(arguments_, "--max-jobs", UINT64_MAX);
   const Confinement confinement_{arguments_.text("--user"), arguments_.list("--env")};
-  Assertions asserted_ = worker_assertions(arguments_);
+  Assertions asserted_ = assertions_in(arguments_);
   SourcePlaces places_ = source_places(arguments_);
   const bool needs_source_ = !places_.empty() || std::ranges::count(harness_, "{source}") > 0;
 

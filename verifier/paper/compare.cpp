@@ -65,13 +65,6 @@ std::vector<Measurement> measurements_of(const Present& run) {
   return all;
 }
 
-// A time is given in nanoseconds.
-std::pair<std::string, double> in_base_unit(const Measurement& measured) {
-  const auto exponent = time_unit_exponent(measured.unit);
-  return exponent ? std::pair("ns", measured.value * std::pow(10, *exponent))
-                  : std::pair(measured.unit.c_str(), measured.value);
-}
-
 std::string statistic_called(std::string_view word) {
   if (word.starts_with("geo")) return "geomean";
   if (word == "average") return "mean";
@@ -101,10 +94,10 @@ std::optional<Agreement> compare_value(const Mention& mention, const Present& ru
   }
   std::optional<Agreement> best;
   for (const Measurement& measured : all) {
-    const auto [unit, value] = in_base_unit(measured);
-    if (unit != mention.word) continue;
+    const Measurement base = measured.in_base_unit();
+    if (base.unit != mention.word) continue;
     const Agreement::Level of_statistic = level_of_statistic(mention, measured);
-    Agreement::Level level = level_of(mention, value);
+    Agreement::Level level = level_of(mention, base.value);
     // A number for a statistic that the record lacks may be the authors' own.
     if (level == Agreement::differs && of_statistic == Agreement::may_differ &&
         !mention.statistic_is_label)
@@ -119,7 +112,7 @@ std::optional<Agreement> compare_value(const Mention& mention, const Present& ru
     if (is_unnamed_extra) continue;
     // pandoc drops the \textmu that `cite` used to write, and leaves "12.6 s (mean)".
     if (level == Agreement::differs && contains(mention.quoted, " s (") &&
-        level_of(mention, value * 1e6) == Agreement::agrees)
+        level_of(mention, base.value * 1e6) == Agreement::agrees)
       level = Agreement::may_differ;
     const bool is_other_metric =
         !mention.metric.empty() && contains(mention.metric, "_") &&
@@ -181,7 +174,7 @@ std::optional<Agreement> compare_rank(const Mention& mention, const Present& run
 // The value as KernelIndex shows it, from which an author may have worked out a ratio.
 double as_shown(const Measurement& measured) {
   const std::vector<Mention> shown = find_mentions(measured.display());
-  return shown.empty() || shown.front().readings.empty() ? in_base_unit(measured).second
+  return shown.empty() || shown.front().readings.empty() ? measured.in_base_unit().value
                                                          : shown.front().readings.front().value;
 }
 

@@ -1,12 +1,10 @@
 #include "verifier/paper/mentions.hpp"
 
-#include <charconv>
-#include <cmath>
 #include <set>
 
 #include <fmt/core.h>
 
-#include "verifier/paper/pattern.hpp"
+#include "verifier/paper/vocabulary.hpp"
 
 namespace kledger {
 namespace {
@@ -14,87 +12,6 @@ namespace {
 using Hedge = Mention::Hedge;
 
 constexpr std::size_t context_bytes = 48;
-
-// The words of the patterns below, by name.
-constexpr auto vocabulary = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"NUMBER",
-     R"((?:\d+\.\d{3}(?: \d{3})* \d{1,3}|\d+(?:[,.]\d+)*|\.\d+)(?:[eE][-+]?\d+| ?[×x·] ?10\^?-\d+| ?[×x·] ?10\^\d+)?)"},
-    {"ERROR", R"((?: ?(?:±|\+/-) ?[\d.]+%?\)?|\(\d+\))?)"},
-    {"TIME", R"((?i:(?:[nuµm] ?|nano|micro|milli)?sec(?:ond)?s?|[nuµm]s|µ s|s))"},
-    {"RATE",
-     R"((?i:(?:[km]|thousand|million)? ?(?:output |generated )?(?:tok(?:en)?s?(?: ?/ ?| per |_| )s(?:ec(?:ond)?)?|tps|t/s)))"},
-    {"STATISTIC",
-     R"((?i:geometric mean|geo-?mean|mean|median|average|min(?:imum)?|max(?:imum)?|p\d\d(?:\.\d+)?|unspecified|reported))"},
-    {"FASTER",
-     R"(faster|quicker|speed-?ups?|as fast|outperform\w*|beats?|(?:higher|more) throughput|(?:lower|less) (?:latency|time))"},
-    {"SLOWER",
-     R"(slower|slow-?down|longer|as slow|as long|(?:lower|less) throughput|(?:higher|more) (?:latency|time))"},
-    {"OTHER",
-     R"((?i:overhead|time-?out|budget|limit|deadline|target|gap|margin|difference|saving|deviation|std|error|jitter|warm-?up|compil\w+|build|tuning|search|TTFT|TPOT|spread|interval|delta|Δ))"},
-    {"KERNEL",
-     R"((?:result|kernel|entry|submission|implementation|solution|run|time|latency|score|baseline)s?)"},
-});
-
-Pattern pattern_of(std::string expression) {
-  for (const auto& [name, words] : vocabulary)
-    expression = replace_all(expression, fmt::format("<{}>", name), fmt::format("(?:{})", words));
-  return Pattern(replace_all(expression, "<GPU>", gpu_pattern));
-}
-
-double to_double(std::string_view digits) {
-  double value = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  return value;
-}
-
-// A comma groups thousands if three digits follow it, and may also be a decimal mark.
-std::vector<PrintedNumber> readings_of(std::string_view printed, double scale) {
-  static const Pattern parts(R"(^([\d,. ]*\d)(?:[eE]\+?(-?\d+)|.*10\^?(-?\d+))?$)");
-  static const Pattern grouped(R"([1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|\d*\.?\d+)");
-  static const Pattern continental(R"(\d+,\d+|[1-9]\d{0,2}(?:\.\d{3})+,\d+)");
-  const auto match = parts.find(printed);
-  if (!match) return {};
-  const std::string digits = replace_all(match->groups[1], " ", "");
-  scale *= std::pow(10, to_double(match->groups[2]) + to_double(match->groups[3]));
-  std::vector<PrintedNumber> readings;
-  const auto add = [&](const std::string& plain) {
-    const std::size_t decimals = plain.size() - std::min(plain.find('.'), plain.size() - 1) - 1;
-    readings.push_back({to_double(plain) * scale,
-                        scale * std::pow(10, -static_cast<double>(decimals)), decimals == 0});
-  };
-  if (grouped.is(digits)) add(replace_all(digits, ",", ""));
-  if (continental.is(digits)) add(replace_all(replace_all(digits, ".", ""), ",", "."));
-  return readings;
-}
-
-struct Unit {
-  const char* spelling;
-  const char* word;
-  double scale;
-};
-
-// The first that matches counts.
-constexpr auto units = std::to_array<Unit>({
-    {"(?i)(?:k|thousand) ?<RATE>", "tokens_s", 1e3},
-    {"(?i)(?:m|million) ?<RATE>", "tokens_s", 1e6},
-    {"<RATE>", "tokens_s", 1},
-    {"(?i)n(?:ano)? ?s(?:ec.*)?", "ns", 1},
-    {"(?i)(?:u|µ|micro) ?s(?:ec.*)?", "ns", 1e3},
-    {"(?i)m(?:illi)? ?s(?:ec.*)?", "ns", 1e6},
-    {"<TIME>", "ns", 1e9},
-});
-
-std::pair<std::string, double> unit_of(std::string_view printed) {
-  static const auto spellings = [] {
-    std::vector<Pattern> all;
-    for (const Unit& unit : units) all.push_back(pattern_of(unit.spelling));
-    return all;
-  }();
-  for (std::size_t i = 0; i < units.size(); ++i) {
-    if (spellings[i].is(printed)) return {units[i].word, units[i].scale};
-  }
-  return {std::string(printed), 1};
-}
 
 Hedge hedge_in(std::string_view lead) {
   static const auto hedges = std::to_array<std::pair<Pattern, Hedge>>({
@@ -339,52 +256,10 @@ class MentionFinder {
   std::vector<Mention> found_;
 };
 
-// What a bare number under `heading` would be written as in a sentence. Empty if it is no result.
-std::string in_words(std::string_view number, std::string_view heading, std::string_view caption) {
-  static const Pattern unit = pattern_of(R"((?:^|[(\[/,] ?| )(<RATE>|<TIME>)(?:$|[)\],.;/ ]))");
-  static const Pattern unit_in_caption = pattern_of(R"((?:\(|\[|\bin )(<RATE>|<TIME>)\b)");
-  static const Pattern speed(R"((?i)latency|time|throughput|mean|median)");
-  static const Pattern ratio(R"((?i)speed-?up)");
-  static const Pattern score(R"(\bSOL\b)");
-  static const Pattern rank(R"((?i) *rank\W*)");
-  if (ratio.is_in(heading)) return fmt::format("{}×", number);
-  if (const auto found = unit.find(heading)) return fmt::format("{} {}", number, found->groups[1]);
-  if (score.is_in(heading))
-    return fmt::format("SOL {}{}", number, contains(heading, "%") ? "%" : "");
-  if (rank.is(heading)) return fmt::format("rank {}", number);
-  const auto found = unit_in_caption.find_all(caption);
-  return found.size() == 1 && speed.is_in(heading)
-             ? fmt::format("{} {}", number, found.front().groups[1])
-             : "";
-}
-
 }  // namespace
 
 std::vector<Mention> find_mentions(std::string_view words) {
   return MentionFinder(words).mentions();
-}
-
-std::vector<Mention> find_cell_mentions(std::string_view cell, std::string_view heading,
-                                        std::string_view caption) {
-  static const Pattern bare_number =
-      pattern_of(R"(^[ \x01]*([~≈<>≤≥]? ?(?:\d{1,3} )?<NUMBER><ERROR>)[ \x01*†‡()]*$)");
-  static const Pattern other_quantity = pattern_of(R"(\b<OTHER>|10\^)");
-  static const Pattern share(R"((?i)(?:/ ?|per )(?:GPU|accel|token|element|user|node))");
-  static const Pattern statistic = pattern_of(R"(\b<STATISTIC>\b)");
-  if (other_quantity.is_in(heading)) return {};
-  const auto number = bare_number.find(cell);
-  std::vector<Mention> found =
-      find_mentions(number ? in_words(number->groups[1], heading, caption) : std::string(cell));
-  for (Mention& mention : found) {
-    if (number) {
-      mention.begin = static_cast<std::size_t>(number->groups[1].data() - cell.data());
-      mention.end = mention.begin + number->groups[1].size();
-    }
-    mention.may_be_other_quantity |= share.is_in(heading);
-    if (const auto named = statistic.find(heading); named && mention.statistic.empty())
-      mention.statistic = to_lower(named->groups[0]);
-  }
-  return found;
 }
 
 }  // namespace kledger

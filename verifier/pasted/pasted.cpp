@@ -117,11 +117,21 @@ PastedRecord check_candidate(const Candidate& candidate, const SaidOfRecord& sai
   return result;
 }
 
+// A text that was cut off or mangled in the copying proves nothing false.
+Inputs read_pasted(std::string_view text, const std::string& label) try {
+  return read_manifests(text, label);
+} catch (const Error& error) {
+  if (error.code() != code::bad_json && error.code() != code::bad_yaml &&
+      error.code() != code::not_a_manifest)
+    throw;
+  throw Error(Failure::uncheckable, error.code(), error.what());
+}
+
 }  // namespace
 
 Pasted check_pasted(std::string_view text, const std::string& label,
                     const std::function<Answer(const Ref&, Extras)>& ask) {
-  const Inputs inputs = read_manifests(text, label);
+  const Inputs inputs = read_pasted(text, label);
   std::ignore = KnownManifests(inputs, nullptr).check_claims();
   std::unordered_map<Digest, SaidOfRecord> said;
   for (const KeyClaim& claim : inputs.claims) said[claim.run].keys.push_back(&claim);

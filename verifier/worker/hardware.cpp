@@ -27,17 +27,11 @@ bool is_drivers_name_for(std::string_view reported, std::string_view product) {
              model, [&](std::string_view word) { return std::ranges::count(present, word) > 0; });
 }
 
-Error contradiction(std::string_view flag, std::string_view asserted, std::string_view reported) {
-  return bad_usage("{} says {}, but the result says {}", flag, excerpt(asserted),
-                   excerpt(reported));
-}
-
 std::string product_used(const std::string& original, const std::string& reported,
                          const std::string& given) {
   const std::string& asserted = is_name_for(given, original) ? original : given;
-  if (!asserted.empty() && !reported.empty() && !is_same_product(reported, asserted) &&
-      !is_drivers_name_for(reported, asserted))
-    throw contradiction("--hardware", asserted, reported);
+  if (!reported.empty() && !is_drivers_name_for(reported, asserted))
+    require_as_asserted("--hardware", asserted, reported);
   const std::string& product = asserted.empty() ? reported : asserted;
   if (!original.empty() && is_same_product(product, original)) return original;
   if (asserted.empty() && is_drivers_name_for(reported, original)) {
@@ -65,14 +59,19 @@ bool is_name_for(std::string_view given, std::string_view product) {
                             (has_vendor && is_same_product(given, product.substr(vendor.size()))));
 }
 
+void require_as_asserted(std::string_view flag, std::string_view asserted,
+                         std::string_view reported) {
+  if (asserted.empty() || is_name_for(asserted, reported)) return;
+  throw bad_usage("{} says {}, but the result says {}", flag, excerpt(asserted), excerpt(reported));
+}
+
 Json hardware_for(const Job& job, Json reported, const Assertions& asserted, bool passed) {
   const Json& original = job.spec("environment")["hardware"];
   Json hardware = std::move(reported);
   hardware.set_if_given("product", product_used(original["product"].text(),
                                                 hardware["product"].text(), asserted.hardware));
   const std::string architecture = hardware["architecture"].text_or(asserted.architecture);
-  if (!asserted.architecture.empty() && !is_same_product(architecture, asserted.architecture))
-    throw contradiction("--architecture", asserted.architecture, architecture);
+  require_as_asserted("--architecture", asserted.architecture, architecture);
   hardware.set_if_given("architecture",
                         is_same_product(architecture, original["architecture"].text())
                             ? original["architecture"].text()

@@ -12,6 +12,10 @@ bool is_same_product(std::string_view a, std::string_view b);
 /// Whether a runner who says `given` means `product`, whose vendor may go unsaid.
 bool is_name_for(std::string_view given, std::string_view product);
 
+/// Throws a usage error if `flag` was given, and what it `asserted` is no name for `reported`.
+void require_as_asserted(std::string_view flag, std::string_view asserted,
+                         std::string_view reported);
+
 /// Returns an environment's `hardware` for what a harness `reported`. The original's product is
 /// spelled as the original spells it, and brings its vendor and architecture. Throws a usage error
 /// if `asserted` contradicts the harness, or if a run could not count for want of a flag.

@@ -1,6 +1,7 @@
 #include "verifier/worker/preflight.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "ledger/base/errors.hpp"
 #include "ledger/base/text.hpp"
@@ -14,8 +15,7 @@ void require_ready_to_run(const Job& job, const Policy& policy, const PublicKey&
   constexpr std::string_view so = "so the command was not started";
   if (!policy.grants(key, Role::runner))
     throw refused(code::not_a_runner, "the key {} is not a runner, {}", key.fingerprint(), so);
-  if (!asserted.protocol.empty() && !Digest::parse(asserted.protocol))
-    throw bad_usage("--protocol takes a whole digest, such as {}", job.facts().protocol.str());
+  std::ignore = asserted.protocol_followed(job);
 
   const Json& hardware = job.spec("environment")["hardware"];
   if (hardware.is_null()) return;

@@ -29,12 +29,6 @@ Listed listed_manifest(Kind kind, Json spec, Json metadata) {
   return {std::move(manifest.record), Listing(Json::object({{"metadata", manifest.metadata}}))};
 }
 
-void require_as_asserted(std::string_view flag, const std::string& asserted,
-                         const std::string& reported) {
-  if (asserted.empty() || is_same_product(asserted, reported)) return;
-  throw bad_usage("{} says {}, but the result says {}", flag, excerpt(asserted), excerpt(reported));
-}
-
 // Says what a command's outcome amounts to, if the command reported no failure of its own.
 std::string status_inferred(const Json& outcome) {
   if (outcome["timedOut"].is_true()) return "timeout";
@@ -145,10 +139,7 @@ class RerunBuilder {
 
   RerunDraft from_reading(const Reading& reading, const std::string& raw) {
     const Facts& original = job_.facts();
-    const auto protocol =
-        asserted_.protocol.empty() ? original.protocol : Digest::parse(asserted_.protocol);
-    if (!protocol)
-      throw bad_usage("--protocol takes a whole digest, such as {}", original.protocol.str());
+    const Digest protocol = asserted_.protocol_followed(job_);
     Json run = reading.passed() ? figure_of(job_, reading) : Json::object();
     const Json hardware = hardware_for(job_, reading.hardware, asserted_, reading.passed());
     Listed environment = listed_manifest(
@@ -158,7 +149,7 @@ class RerunBuilder {
         .set("observedAt", format_time(reading.observed_at.value_or(asserted_.measured_at)))
         .set("implementationDigest", original.implementation)
         .set("workloadDigest", original.workload)
-        .set("protocolDigest", *protocol)
+        .set("protocolDigest", protocol)
         .set("environmentDigest", environment.record.digest);
 
     std::vector<Record> evidence = evidence_;
@@ -245,6 +236,17 @@ class RerunBuilder {
 };
 
 }  // namespace
+
+Digest Assertions::protocol_followed(const Job& job) const {
+  const Digest& original = job.facts().protocol;
+  if (const auto followed = protocol.empty() ? original : Digest::parse(protocol)) return *followed;
+  throw bad_usage("--protocol takes a whole digest, such as {}", original.str());
+}
+
+Submission RerunDraft::sign(const std::string& origin, const Signer& runner) && {
+  draft.fields.set("nonce", records.front().record.digest.hex().substr(0, 32));
+  return {draft.sign(origin, runner), std::move(records)};
+}
 
 RerunDraft draft_rerun(const Job& job, const std::string& result, const Place& place,
                        std::vector<std::string> evidence, const Assertions& asserted) {

@@ -1,5 +1,6 @@
 #include "verifier/paper/read/formats.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include <re2/re2.h>
@@ -49,7 +50,31 @@ bool is_pdf(std::string_view bytes) {
   return bytes.starts_with("%PDF-");
 }
 
+// Bibliographies, data and parts of a LaTeX paper lie beside a paper, and are not one.
+bool is_named_as_document(const Path& file) {
+  const std::string extension = ' ' + to_lower(file.extension().string()) + ' ';
+  return contains(" .pdf .docx .txt .ipynb ", extension) ||
+         std::ranges::any_of(format_signs, [&](const FormatSigns& signs) {
+           return (signs.format == TextFormat::markdown || signs.format == TextFormat::html) &&
+                  contains(signs.extensions, extension);
+         });
+}
+
 }  // namespace
+
+std::vector<Path> papers_in(const Path& folder) {
+  if (Path main = find_latex_main(folder); !main.empty()) return {std::move(main)};
+  std::vector<Path> papers;
+  std::vector<Path> readmes;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const std::string stem = to_lower(entry.path().stem().string());
+    if (!stem.starts_with('.') && is_named_as_document(entry.path()))
+      (stem == "readme" ? readmes : papers).push_back(entry.path());
+  }
+  if (papers.empty()) papers = std::move(readmes);
+  std::ranges::sort(papers);
+  return papers;
+}
 
 bool is_binary_paper(std::string_view bytes) {
   return is_pdf(bytes) || bytes.starts_with("PK\3\4") || bytes.starts_with("\xd0\xcf\x11\xe0");

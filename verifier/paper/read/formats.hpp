@@ -13,4 +13,8 @@ bool is_binary_paper(std::string_view bytes);
 /// binary paper's bytes, or UTF-8. LaTeX follows its inputs from `folder`, unless that is empty.
 Document read_paper(std::string_view content, const std::string& file, const Path& folder = {});
 
+/// Returns the files at the top of `folder` that may be its paper, in order: the main LaTeX file,
+/// or else each document. A README counts only where there is no other.
+std::vector<Path> papers_in(const Path& folder);
+
 }  // namespace kledger
