@@ -46,6 +46,17 @@ Positions Snapshot::statements_signed_by(const std::string& fingerprint, Positio
   return positions_under(Table::signers, fingerprint + ' ', from, most);
 }
 
+Positions Snapshot::filed_under_notes() const {
+  const std::string lowest = LookupKey::notes(Digest()).packed();
+  Positions positions;
+  transaction_.scan(Table::lists, lowest, [&](std::string_view key, std::string_view /*nothing*/) {
+    if (key.front() != lowest.front()) return false;
+    positions.push_back(from_big_endian(key.substr(lowest.size())));
+    return true;
+  });
+  return positions;
+}
+
 std::shared_ptr<const Statement> Snapshot::statement(Position position) const {
   if (const auto found = statements_.find(position); found != statements_.end())
     return found->second;

@@ -77,6 +77,9 @@ class Snapshot : public ProvableLog {
   [[nodiscard]] Positions statements_signed_by(const std::string& fingerprint, Position from,
                                                std::size_t most) const;
 
+  /// Every note, withdrawal and moderation, in no order of time. It reads no other entry's row.
+  [[nodiscard]] Positions filed_under_notes() const;
+
   [[nodiscard]] std::uint64_t record_count() const { return transaction_.count(Table::facts); }
   /// Visits distinct records in the order of their first entries.
   void scan_records(Position from, const RecordVisitor& visit) const;

@@ -6,6 +6,7 @@
 #include <openssl/evp.h>
 #include <openssl/param_build.h>
 #include <openssl/pem.h>
+#include <openssl/x509.h>
 #include <sodium.h>
 
 #include "ledger/base/bytes.hpp"
@@ -102,6 +103,52 @@ int give_passphrase(char* out, int room, int /*writing*/, void* passphrase) {
       static_cast<std::string_view*>(passphrase)->copy(out, static_cast<std::size_t>(room)));
 }
 
+using Certificate = Owned<X509, X509_free>;
+
+// Calls one of OpenSSL's d2i functions.
+auto from_der(const auto& d2i, std::string_view der) {
+  const unsigned char* at = unsigned_data(der);
+  return d2i(nullptr, &at, static_cast<long>(der.size()));
+}
+
+void wipe_fields(ASN1_SEQUENCE_ANY* fields) {
+  while (ASN1_TYPE* field = sk_ASN1_TYPE_pop(fields)) {
+    if (field->type == V_ASN1_OCTET_STRING)
+      sodium_memzero(field->value.octet_string->data,
+                     static_cast<std::size_t>(field->value.octet_string->length));
+    ASN1_TYPE_free(field);
+  }
+  sk_ASN1_TYPE_free(fields);
+}
+
+// Version 2 of PKCS #8 (RFC 5958) adds the public key as a last field, for which OpenSSL 3.0
+// refuses the whole. Returns no bytes if `der` is no sequence.
+Secret without_last_field(std::string_view der) {
+  const Owned<ASN1_SEQUENCE_ANY, wipe_fields> fields(from_der(d2i_ASN1_SEQUENCE_ANY, der));
+  if (!fields) return Secret("");
+  ASN1_TYPE_free(sk_ASN1_TYPE_pop(fields.get()));
+  std::string rest(
+      static_cast<std::size_t>(std::max(i2d_ASN1_SEQUENCE_ANY(fields.get(), nullptr), 0)), '\0');
+  unsigned char* at = writable_data(rest);
+  if (!rest.empty()) i2d_ASN1_SEQUENCE_ANY(fields.get(), &at);
+  return Secret(std::move(rest));
+}
+
+SignerPtr signer_of(Key key) {
+  if (public_half(key.get()).algorithm() == Algorithm::p256)
+    return std::make_shared<P256Signer>(std::move(key));
+  std::string seed(crypto_sign_SEEDBYTES, '\0');
+  std::size_t size = seed.size();
+  EVP_PKEY_get_raw_private_key(key.get(), writable_data(seed), &size);
+  return ed25519_signer(Secret(std::move(seed)).view());
+}
+
+PublicKey bare_or_certified(const Key& bare, const Certificate& certificate) {
+  EVP_PKEY* key = certificate ? X509_get0_pubkey(certificate.get()) : bare.get();
+  if (key == nullptr) throw refused(code::bad_key, "the public key is damaged or cut off");
+  return public_half(key);
+}
+
 }  // namespace
 
 Secret::~Secret() {
@@ -133,22 +180,43 @@ SignerPtr p256_signer(std::string_view scalar, const PublicKey& key) {
 }
 
 SignerPtr signer_from_pem(std::string_view pem, std::string_view passphrase) {
+  if (!contains(pem, "ENCRYPTED")) return signer_from_der(private_pem_body(pem).view());
   Key key(PEM_read_bio_PrivateKey(reader_of(pem).get(), nullptr, give_passphrase, &passphrase));
-  if (!key && contains(pem, "ENCRYPTED"))
-    throw refused(code::bad_passphrase, "the passphrase is wrong, or the key is damaged");
-  if (!key) throw refused(code::bad_key, "the private key is damaged or cut off");
-  if (public_half(key.get()).algorithm() == Algorithm::p256)
-    return std::make_shared<P256Signer>(std::move(key));
-  std::string seed(crypto_sign_SEEDBYTES, '\0');
-  std::size_t size = seed.size();
-  EVP_PKEY_get_raw_private_key(key.get(), writable_data(seed), &size);
-  return ed25519_signer(Secret(std::move(seed)).view());
+  if (!key) throw refused(code::bad_passphrase, "the passphrase is wrong, or the key is damaged");
+  return signer_of(std::move(key));
+}
+
+SignerPtr signer_from_der(std::string_view der) {
+  if (Key key(from_der(d2i_AutoPrivateKey, der)); key) return signer_of(std::move(key));
+  Key key(from_der(d2i_AutoPrivateKey, without_last_field(der).view()));
+  if (!key || !der.ends_with(public_half(key.get()).raw()))
+    throw refused(code::bad_key, "the private key is damaged or cut off");
+  return signer_of(std::move(key));
+}
+
+// Decodes in place of from_base64(), which would leave copies of the key behind.
+Secret private_pem_body(std::string_view pem) {
+  constexpr std::string_view marker = "PRIVATE KEY-----";
+  if (!contains(pem, marker)) return Secret("");
+  pem.remove_prefix(pem.find(marker) + marker.size());
+  pem = pem.substr(0, pem.find("-----END"));
+  std::string bytes(pem.size(), '\0');
+  std::size_t size = 0;
+  const int failed = sodium_base642bin(writable_data(bytes), bytes.size(), pem.data(), pem.size(),
+                                       " \t\r\n", &size, nullptr, sodium_base64_VARIANT_ORIGINAL);
+  bytes.resize(failed != 0 ? 0 : size);
+  return Secret(std::move(bytes));
 }
 
 PublicKey public_key_from_pem(std::string_view pem) {
-  const Key key(PEM_read_bio_PUBKEY(reader_of(pem).get(), nullptr, nullptr, nullptr));
-  if (!key) throw refused(code::bad_key, "the public key is damaged or cut off");
-  return public_half(key.get());
+  const Key bare(PEM_read_bio_PUBKEY(reader_of(pem).get(), nullptr, nullptr, nullptr));
+  return bare_or_certified(
+      bare, Certificate(bare ? nullptr
+                             : PEM_read_bio_X509(reader_of(pem).get(), nullptr, nullptr, nullptr)));
+}
+
+PublicKey public_key_from_der(std::string_view der) {
+  return bare_or_certified(Key(from_der(d2i_PUBKEY, der)), Certificate(from_der(d2i_X509, der)));
 }
 
 std::string to_pem(const PublicKey& key) {

@@ -1,6 +1,5 @@
 #include "ledger/keyring/ssh.hpp"
 
-#include <sodium.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -64,23 +63,11 @@ class AgentSigner final : public Signer {
   PublicKey key_;
 };
 
-// Decodes in place of from_base64(), which would leave copies of the key behind.
-Secret decode_body(std::string_view text) {
-  text.remove_prefix(text.find('\n', text.find("-----BEGIN")) + 1);
-  text = text.substr(0, text.find("-----END"));
-  std::string bytes(text.size(), '\0');
-  std::size_t size = 0;
-  const int failed = sodium_base642bin(writable_data(bytes), bytes.size(), text.data(), text.size(),
-                                       " \t\r\n", &size, nullptr, sodium_base64_VARIANT_ORIGINAL);
-  bytes.resize(failed != 0 ? 0 : size);
-  return Secret(std::move(bytes));
-}
-
 }  // namespace
 
 // The layout is OpenSSH's PROTOCOL.key.
 SignerPtr signer_from_openssh(std::string_view text) {
-  const Secret body = decode_body(text);
+  const Secret body = private_pem_body(text);
   std::string_view bytes = body.view();
   if (!consume(bytes, "openssh-key-v1\0"sv))
     throw refused(code::bad_key, "the OpenSSH key is damaged or cut off");

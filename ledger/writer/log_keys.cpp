@@ -4,6 +4,7 @@
 
 #include "ledger/base/errors.hpp"
 #include "ledger/keyring/key_file.hpp"
+#include "ledger/log/trust.hpp"
 
 namespace kledger {
 
@@ -21,9 +22,9 @@ std::vector<SignerPtr> load_log_keys(const LedgerFolder& folder, const Policy& p
     }
   }
   if (held.empty())
-    throw refused(
-        code::log_key_not_held,
-        "this writer holds none of the policy's log keys; see `kledger policy rotate-log-key`");
+    throw refused(code::log_key_not_held,
+                  "this writer holds none of the policy's log keys as private/log*.key; see "
+                  "`kledger policy rotate-log-key`");
   return held;
 }
 
@@ -31,12 +32,21 @@ NoteKey create_log_key(const LedgerFolder& folder, const std::string& origin) {
   Path file = folder.secrets() / "log.key";
   for (int n = 2; is_present(file) || is_present(file.string() + ".pub"); ++n)
     file.replace_filename(fmt::format("log-{}.key", n));
-  NoteKey key(origin, NoteKey::Type::log, create_key_files(file)->public_key());
-  if (const auto trust = read_file_if_any(folder.trust())) {
-    write_durably(folder.trust(), fmt::format("{}{}log {}\n", *trust,
-                                              trust->ends_with('\n') ? "" : "\n", key.str()));
+  return {origin, NoteKey::Type::log, create_key_files(file)->public_key()};
+}
+
+void trust_log_keys(const LedgerFolder& folder, const std::string& origin,
+                    const std::vector<SignerPtr>& keys) {
+  const std::string text = read_file(folder.trust());
+  const Trust trust = Trust::parse(text, folder.trust());
+  std::string lines;
+  for (const SignerPtr& key : keys) {
+    if (std::ranges::count(trust.logs(), key->public_key().raw(), &NoteKey::raw) == 0)
+      lines +=
+          fmt::format("log {}\n", NoteKey(origin, NoteKey::Type::log, key->public_key()).str());
   }
-  return key;
+  if (!lines.empty())
+    write_durably(folder.trust(), text + (text.ends_with('\n') ? "" : "\n") + lines);
 }
 
 }  // namespace kledger

@@ -11,8 +11,11 @@ namespace kledger {
 /// The keys in the folder's `private/log*.key` that `policy` names. Throws `LOG_KEY_NOT_HELD`.
 std::vector<SignerPtr> load_log_keys(const LedgerFolder& folder, const Policy& policy);
 
-/// Makes one more log key, and adds it to the folder's trust file if there is one yet. Nothing is
-/// signed with it until a policy names it.
+/// Makes one more log key. It is neither used nor trusted until a policy names it.
 NoteKey create_log_key(const LedgerFolder& folder, const std::string& origin);
+
+/// Adds to the folder's trust file each of `keys` that it lacks.
+void trust_log_keys(const LedgerFolder& folder, const std::string& origin,
+                    const std::vector<SignerPtr>& keys);
 
 }  // namespace kledger

@@ -21,16 +21,6 @@ Error behind(std::string_view who, std::uint64_t its_size, std::uint64_t size) {
                      who, its_size, size);
 }
 
-// A policy must not lock the writer out.
-void require_can_sign(const LedgerFolder& folder, const Policy& policy) {
-  const Trust trust = Trust::parse(read_file(folder.trust()), folder.trust());
-  for (const SignerPtr& key : load_log_keys(folder, policy)) {
-    if (std::ranges::count(trust.logs(), key->public_key().raw(), &NoteKey::raw) > 0) return;
-  }
-  throw refused(code::log_key_not_held,
-                "add the policy's log key to the writer's own trust file first");
-}
-
 bool holds(const Snapshot& log, const TreeHead& head) {
   return head.size <= log.size() && tree_root(head.size, log) == head.root;
 }
@@ -139,8 +129,9 @@ std::vector<Placement> Writer::append(std::span<const Submission> submissions,
         continue;
       }
       records = admit(log, submission);
+      // A policy must not lock the writer out.
       if (const auto* change = statement.as<PolicyChange>())
-        require_can_sign(folder_, *change->policy);
+        std::ignore = load_log_keys(folder_, *change->policy);
     } catch (const Error& error) {
       if (error.failure() != Failure::refused || on_refusal == OnRefusal::write_nothing) throw;
       placements.emplace_back(error);
@@ -177,6 +168,7 @@ void Writer::sign_and_publish(Appender& log) {
   const PolicyHistory& policies = log.policies();
   if (log_keys_policy_ != policies.enacted.back().statement) {
     log_keys_ = load_log_keys(folder_, policies.latest());
+    trust_log_keys(folder_, policies.origin, log_keys_);
     log_keys_policy_ = policies.enacted.back().statement;
   }
   Checkpoint checkpoint(policies.origin, log.edge().head());

@@ -6,7 +6,7 @@ namespace kledger::test {
 
 TEST_CASE("The commands in each guide work", "[e2e]") {
   const std::string guide = GENERATE(as<std::string>(), "auditor", "submitter", "rerun-worker",
-                                     "worker", "mirror", "operations", "scheduled");
+                                     "worker", "mirror", "operations", "scheduled", "maintainer");
   const Sandbox box;
   copy(source_path("tests/data/samples"), ".");
   box.ok({"init", "L", "--origin", origin});

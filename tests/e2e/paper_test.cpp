@@ -47,6 +47,25 @@ TEST_CASE("Several files are checked as one paper", "[e2e]") {
                                                "result": "contradicted", "file": "paper.md", "line": 3})json"));
 }
 
+TEST_CASE("A folder stands for the one paper in it", "[e2e]") {
+  const Author box;
+  make_folders("draft");
+  file("draft/README.md", "How to build it.");
+  file("draft/paper.md", fmt::format("See KernelIndex run {}.\n", target().str()));
+  CHECK(box.ok({"verify", "draft"})["citations"].item(0)["file"] == "draft/paper.md");
+  file("draft/slides.html", "<p>Slides</p>");
+  CHECK(box({"verify", "draft"}).says("name the files"));
+}
+
+TEST_CASE("A pasted page whose manifest is broken could not be checked", "[e2e]") {
+  const Author box;
+  const std::string page = "Canonical manifest\n" + pretty(run(100'000));
+  CHECK(box({"verify", "-"}, page).outcome() == "0");
+  for (const std::string& broken :
+       {page.substr(0, page.size() / 2), replace_all(page, "\"kind\":", "\"kind\"")})
+    CHECK(box({"verify", "-"}, broken).outcome() == "3 BAD_JSON");
+}
+
 TEST_CASE("A doubt fails only under --strict", "[e2e]") {
   const Author box;
   file("paper.md", paper_quoting("80 µs in our hands, which beats"));

@@ -1,5 +1,6 @@
 // Submitters and maintainers, with the keys that they really have.
 
+#include "ledger/base/bytes.hpp"
 #include "ledger/keyring/key_file.hpp"
 #include "ledger/log/checkpoint.hpp"
 #include "tests/support/sandbox.hpp"
@@ -55,6 +56,57 @@ TEST_CASE("Submitters sign with the key that they have", "[e2e]") {
             .items()
             .size() == 1);
   CHECK(box.ok({"audit"})["evidence"]["reported"] == 1);
+}
+
+TEST_CASE("A private key is the same key in each form that it is saved in", "[e2e]") {
+  const Sandbox box;
+  const PublicKey made = create_key_files("pem")->public_key();
+  box.tool({"openssl", "pkey", "-in", "pem", "-outform", "DER", "-out", "der"});
+  const std::string seed = read_file("der").substr(16);
+  // PKCS #8 v2, as RFC 8410 has it and as 1Password writes it.
+  const auto version_2 = [&](const char* length, const char* tag, const std::string& public_half) {
+    const std::string der = from_hex(fmt::format("30{}020101300506032b657004220420{}{}{}", length,
+                                                 to_hex(seed), tag, to_hex(public_half)))
+                                .value();
+    return fmt::format("-----BEGIN {0}-----\n{1}\n-----END {0}-----\n", "PRIVATE KEY",
+                       to_base64(der));
+  };
+  for (const std::string& saved :
+       {read_file("der"), version_2("51", "812100", made.raw()),
+        version_2("53", "a123032100", made.raw()), replace_all(read_file("pem"), "\n", " "),
+        "\ufeff" + replace_all(read_file("pem"), "\n", "\r\n  ")})
+    CHECK(load_signer(file("saved", saved))->public_key() == made);
+  for (const std::string& damaged :
+       {version_2("51", "812100", key("other").public_key().raw()), read_file("der").substr(0, 40)})
+    CHECK(code_of([&] { load_signer(file("saved", damaged)); }) == "BAD_KEY");
+}
+
+TEST_CASE("A public key is read from DER, a certificate or a line with options", "[e2e]") {
+  const Sandbox box;
+  const PublicKey made =
+      create_key_files("pem", GENERATE(Algorithm::ed25519, Algorithm::p256))->public_key();
+  for (const std::string& saved :
+       {box.tool({"openssl", "pkey", "-in", "pem", "-pubout", "-outform", "DER"}),
+        box.tool({"openssl", "req", "-x509", "-key", "pem", "-subj", "/CN=fictional"}),
+        box.tool({"openssl", "req", "-x509", "-key", "pem", "-subj", "/CN=fictional", "-outform",
+                  "DER"}),
+        "no-pty,from=\"example.org\" " + made.str() + " a comment"})
+    CHECK(parse_public_key(saved) == made);
+}
+
+TEST_CASE("A form of key that is not read is named, with a command that converts it", "[e2e]") {
+  const auto [form, make, result] = GENERATE(table<const char*, const char*, const char*>({
+      {"RFC 4716", "ssh-keygen -e -f ssh.pub > FILE", "key.pub"},
+      {"UTF-16", "iconv -t UTF-16 pem > FILE", "key"},
+  }));
+  const Sandbox box;
+  const PublicKey made = create_key_files("pem")->public_key();
+  file("ssh.pub", made.str());
+  box.tool({"sh", "-c", make});
+  const Ran refusal = box(attest("FILE"));
+  REQUIRE(refusal.says(form));
+  box.tool({"sh", "-c", std::string(split(refusal.errors, '`').at(1))});
+  CHECK(load_signer(result)->public_key() == made);
 }
 
 TEST_CASE("Notes are posted, retried, withdrawn and moderated, with or without a daemon", "[e2e]") {
@@ -119,11 +171,10 @@ TEST_CASE("A holder of the old trust file is told how to follow a new log key", 
   box.init();
   const Daemon daemon(box);
   box.ok({"prove", target().str(), "-o", "old-proof"});
-  box.ok({"keygen", "L/private/log-9.key"});
-  const NoteKey untrusted(origin, NoteKey::Type::log,
-                          parse_public_key(read_file("L/private/log-9.key.pub")));
+  box.ok({"keygen", "elsewhere"});
+  const NoteKey not_held(origin, NoteKey::Type::log, parse_public_key(read_file("elsewhere.pub")));
   CHECK(box({"policy", "apply",
-             file("locks-out", fmt::format(R"({{"logKeys": ["{}"]}})", untrusted.str()))})
+             file("locks-out", fmt::format(R"({{"logKeys": ["{}"]}})", not_held.str()))})
             .outcome() == "1 LOG_KEY_NOT_HELD");
   box.ok({"policy", "rotate-log-key"});
   const Ran told = box({"verify", target().str(), "--ledger", daemon.url(), "--trust", "trust"});

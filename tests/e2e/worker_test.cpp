@@ -56,6 +56,19 @@ TEST_CASE("A worker finds work, and commits a bundle with its evidence", "[e2e]"
                  std::to_string(shop.size() - 2)})["evidence"] == "verified");
 }
 
+TEST_CASE("A bundle's hardware may be asserted without its vendor, as a trace's may", "[e2e]") {
+  const Workshop shop(run(100'000));
+  const Json machine = environment("NVIDIA B200");
+  file("result", canonical(Json::object(
+                     {{"run", with(run(101'000), "spec.environmentDigest", digest(machine))},
+                      {"environment", machine}})));
+  const auto asserting = [&](const char* product) {
+    return shop(shop.rerun({"--result", "result", "--hardware", product, "--dry-run"})).outcome();
+  };
+  CHECK(asserting("B200") == "0");
+  CHECK(asserting("GB200") == "2 USAGE");
+}
+
 TEST_CASE("The trace of a suite needs each case once", "[e2e]") {
   const Workshop shop(with(with(with(run(0), "spec.workloadDigest", digest(suite())),
                                 "spec.timing.primaryStatistic", "mean"),

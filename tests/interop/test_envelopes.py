@@ -30,6 +30,24 @@ def altered(envelope):
     return envelope | {"payload": base64.b64encode(payload).decode()}
 
 
+def statement_by(public_key, run_digest):
+    line = public_key.public_bytes(
+        serialization.Encoding.OpenSSH, serialization.PublicFormat.OpenSSH
+    )
+    return {
+        "_type": "https://in-toto.io/Statement/v1",
+        "subject": [{"digest": {"sha256": run_digest.removeprefix("sha256:")}}],
+        "predicateType": PREDICATE_TYPE,
+        "predicate": {
+            "origin": ORIGIN,
+            "signers": [line.decode()],
+            "nonce": "1",
+            "type": "reproduced",
+            "note": NOTE,
+        },
+    }
+
+
 def cosign(envelope, public_key, record, expect):
     return run(
         *("cosign", "verify-blob-attestation", "--offline", "--insecure-ignore-tlog"),
@@ -65,21 +83,7 @@ def test_securesystemslib_verifies_ours(signed):
 def test_we_accept_what_securesystemslib_signed(generate, ledger, runs, tmp_path):
     signer = generate()
     public_key = serialization.load_pem_private_key(signer.private_bytes, None).public_key()
-    line = public_key.public_bytes(
-        serialization.Encoding.OpenSSH, serialization.PublicFormat.OpenSSH
-    )
-    statement = {
-        "_type": "https://in-toto.io/Statement/v1",
-        "subject": [{"digest": {"sha256": runs[0].removeprefix("sha256:")}}],
-        "predicateType": PREDICATE_TYPE,
-        "predicate": {
-            "origin": ORIGIN,
-            "signers": [line.decode()],
-            "nonce": "1",
-            "type": "reproduced",
-            "note": NOTE,
-        },
-    }
+    statement = statement_by(public_key, runs[0])
     envelope = Envelope(json.dumps(statement, indent=1).encode(), PAYLOAD_TYPE, {})
     envelope.sign(signer)
     file = tmp_path / "envelope.json"
@@ -91,3 +95,23 @@ def test_we_accept_what_securesystemslib_signed(generate, ledger, runs, tmp_path
     ledger("submit", file)
     assert [each["note"] for each in ledger("show", runs[0])["attestations"]] == [NOTE]
     assert ledger("audit")["ok"]
+
+
+@pytest.mark.parametrize("new_format", ["true", "false"])
+def test_we_accept_the_attestation_in_a_bundle_of_cosign(new_format, ledger, runs, tmp_path):
+    def sign(*words):
+        run("env", "COSIGN_PASSWORD=fictional", "cosign", *words)
+
+    key, statement, bundle = (tmp_path / name for name in ("cosign", "statement", "bundle"))
+    sign("generate-key-pair", "--output-key-prefix", key)
+    public_key = serialization.load_pem_public_key(key.with_suffix(".pub").read_bytes())
+    statement.write_text(json.dumps(statement_by(public_key, runs[0])))
+    offline = ("--use-signing-config=false", "--tlog-upload=false", "--bundle", bundle)
+    options = (*offline, f"--new-bundle-format={new_format}", "--key", key.with_suffix(".key"))
+
+    sign("sign-blob", *options, statement)
+    assert "ENVELOPE" in refusal("submit", bundle, "--ledger", ledger.folder, expect=1)
+
+    sign("attest-blob", *options, "--statement", statement)
+    ledger("submit", bundle)
+    assert [each["note"] for each in ledger("show", runs[0])["attestations"]] == [NOTE]

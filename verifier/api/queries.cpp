@@ -3,7 +3,6 @@
 #include <ranges>
 
 #include "ledger/base/text.hpp"
-#include "ledger/rules/notes.hpp"
 
 namespace kledger {
 namespace {
@@ -11,16 +10,6 @@ namespace {
 constexpr std::size_t default_page = 100;
 constexpr std::size_t largest_page = 1000;
 constexpr std::size_t most_candidates = 10;
-
-// A page may come back short, with a cursor, so that a rare filter cannot hold a thread for long.
-constexpr std::size_t most_scanned = 50'000;
-
-std::size_t page_size(const Request& request) {
-  const std::uint64_t limit = request.number("limit").value_or(default_page);
-  if (limit < 1 || limit > largest_page)
-    throw bad_usage("`limit` must be from 1 to {}", largest_page);
-  return limit;
-}
 
 bool has_words(const std::string& text, const std::string& wanted) {
   const std::string lower = to_lower(text);
@@ -148,6 +137,13 @@ std::uint64_t size_at(const ProvableLog& log, const std::string& at) {
   return static_cast<std::uint64_t>(size);
 }
 
+std::size_t page_size(const Request& request) {
+  const std::uint64_t limit = request.number("limit").value_or(default_page);
+  if (limit < 1 || limit > largest_page)
+    throw bad_usage("`limit` must be from 1 to {}", largest_page);
+  return limit;
+}
+
 std::vector<Parameter> paging_parameters() {
   return {{"cursor", "The `next` of the page before", schema::integer(0)},
           {"limit", "Rows in a page", schema::integer(1, largest_page)}};
@@ -178,45 +174,20 @@ Page<Summary> list_records(const Snapshot& log, const Request& request, bool run
   std::vector<Summary> rows;
   std::optional<Position> next;
   std::size_t scanned = 0;
-  log.scan_records(request.number("cursor").value_or(0),
-                   [&](Position first, const Digest& digest, const Facts& facts) {
-                     const bool may_pass = filter.may_pass(facts);
-                     if ((may_pass && rows.size() == limit) || ++scanned > most_scanned) {
-                       next = first;
-                       return false;
-                     }
-                     if (const auto record = may_pass ? find_standing(log, digest) : std::nullopt;
-                         record && filter.finds(log, *record)) {
-                       if (Summary row = summarise(log, *record); filter.passes(row))
-                         rows.push_back(std::move(row));
-                     }
-                     return true;
-                   });
-  return {std::move(rows), next};
-}
-
-Page<ListedStatement> list_statements(const Snapshot& log, const Request& request) {
-  const std::size_t limit = page_size(request);
-  if (!request.text("signer").starts_with("SHA256:") || request.text("signer").size() != 50) {
-    throw bad_usage("`signer` must be a key's fingerprint, as `ssh-keygen -l` prints it");
-  }
-  const Positions positions = log.statements_signed_by(
-      request.text("signer"), request.number("cursor").value_or(0), limit + 1);
-  std::map<Digest, std::vector<Note>> notes;
-  std::vector<ListedStatement> rows;
-  for (const Position position : std::span(positions).first(std::min(limit, positions.size()))) {
-    const auto statement = log.statement(position);
-    if (statement->note() == nullptr) {
-      rows.push_back({LoggedStatement::in(log, position)});
-      continue;
+  log.scan_records(request.number("cursor").value_or(0), [&](Position first, const Digest& digest,
+                                                             const Facts& facts) {
+    const bool may_pass = filter.may_pass(facts);
+    if ((may_pass && rows.size() == limit) || ++scanned > most_scanned_for_a_page) {
+      next = first;
+      return false;
     }
-    std::vector<Note>& on_run = notes[statement->target()];
-    if (on_run.empty()) on_run = notes_on(log, statement->target());
-    const Note& note = *std::ranges::lower_bound(on_run, position, {}, &Note::position);
-    rows.push_back({LoggedStatement::in(log, note), note.withdrawn});
-  }
-  return {std::move(rows),
-          positions.size() > limit ? std::optional(positions.back()) : std::nullopt};
+    if (const auto record = may_pass ? find_standing(log, digest) : std::nullopt;
+        record && filter.finds(log, *record)) {
+      if (Summary row = summarise(log, *record); filter.passes(row)) rows.push_back(std::move(row));
+    }
+    return true;
+  });
+  return {std::move(rows), next};
 }
 
 GroupSummary require_group(const Snapshot& log, const std::string& key) {

@@ -32,13 +32,14 @@ struct Page {
   std::optional<Position> next;  ///< The cursor of the following page.
 };
 
-struct ListedStatement : LoggedStatement {
-  std::optional<bool> withdrawn{};  ///< Set for a note.
-};
+/// A page may come back short, with a cursor, so that a rare filter cannot hold a thread for long.
+constexpr std::size_t most_scanned_for_a_page = 50'000;
+
+/// The request's `limit`. Throws a usage error if it is out of range.
+std::size_t page_size(const Request& request);
 
 /// Returns one page of the records that pass the request's filters.
 Page<Summary> list_records(const Snapshot& log, const Request& request, bool runs_only);
-Page<ListedStatement> list_statements(const Snapshot& log, const Request& request);
 
 std::vector<Parameter> record_filters();
 std::vector<Parameter> paging_parameters();

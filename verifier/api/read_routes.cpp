@@ -2,6 +2,7 @@
 
 #include "verifier/api/proof_routes.hpp"
 #include "verifier/api/queries.hpp"
+#include "verifier/api/statement_lists.hpp"
 #include "verifier/verdict/to_json.hpp"
 
 namespace kledger {
@@ -47,12 +48,13 @@ Response get_runs(const Snapshot& log, const Request& request) {
 }
 
 Response get_statements(const Snapshot& log, const Request& request) {
-  const auto [statements, next] = list_statements(log, request);
-  PlainJson rows = PlainJson::array();
-  for (const ListedStatement& listed : statements)
-    set_if_given(rows.emplace_back(static_cast<const LoggedStatement&>(listed)), "withdrawn",
-                 listed.withdrawn);
-  return page_response("statements", std::move(rows), next);
+  const auto [rows, next] = list_statements(log, request);
+  return page_response("statements", rows, next);
+}
+
+Response get_notes(const Snapshot& log, const Request& request) {
+  const auto [rows, next] = list_notes(log, request);
+  return page_response("notes", rows, next);
 }
 
 Response get_group(const Snapshot& log, const Request& request) {
@@ -71,6 +73,8 @@ void add_read_routes(Router& router, const Ledger& ledger) {
   };
   std::vector<Parameter> by_signer = paging_parameters();
   by_signer.push_back({"signer", "A key's fingerprint; required", schema::text()});
+  std::vector<Parameter> by_state = paging_parameters();
+  by_state.push_back({"open", "Only the reports that await a maintainer", schema::boolean()});
 
   add_proof_routes(router, [&ledger] { return std::make_shared<Snapshot>(ledger.index()); });
   router.add({"GET", "/v1/records", "Manifests and artifacts, in the log's order",
@@ -79,6 +83,8 @@ void add_read_routes(Router& router, const Ledger& ledger) {
               on_snapshot(get_runs), record_filters()});
   router.add({"GET", "/v1/statements", "The statements that one key signed",
               on_snapshot(get_statements), by_signer});
+  router.add({"GET", "/v1/notes", "Attestations and reports, open reports first",
+              on_snapshot(get_notes), by_state});
   router.add({"GET", "/v1/groups/{key}", "The runs of one comparison key, ranked",
               on_snapshot(get_group)});
   router.add({"GET",

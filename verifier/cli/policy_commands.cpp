@@ -4,7 +4,6 @@
 #include "ledger/base/text.hpp"
 #include "ledger/intake/text_file.hpp"
 #include "ledger/json/print.hpp"
-#include "ledger/keyring/key_file.hpp"
 #include "ledger/writer/log_keys.hpp"
 #include "verifier/cli/session.hpp"
 #include "verifier/verdict/to_json.hpp"
@@ -89,15 +88,6 @@ int propose(Session& session, const std::function<void(Json&)>& edit) {
   return session.finish(session.deliver({Statement::open(std::move(envelope))}));
 }
 
-PublicKey public_key_in(const std::string& file) {
-  const std::string text = read_text(file);
-  try {
-    return parse_public_key(text);
-  } catch (const Error& error) {
-    throw error.at(input_label(file));
-  }
-}
-
 // Takes the key's entry out of `policy`, and returns it, or null.
 Json take_member(Json& policy, const std::string& fingerprint) {
   Json found;
@@ -137,7 +127,7 @@ void warn_if_no_run_has(Session& session, const std::string& product) {
 
 int add_key(Session& session) {
   const Arguments& arguments = session.arguments;
-  const PublicKey key = public_key_in(arguments.text("PUB"));
+  const PublicKey key = read_public_key(arguments.text("PUB"));
   for (const std::string& product : arguments.list("--hardware"))
     warn_if_no_run_has(session, product);
   return propose(session, [&](Json& policy) {
@@ -155,7 +145,7 @@ int add_key(Session& session) {
 int revoke_key(Session& session) {
   const std::string name = session.arguments.text("PUB");
   const std::string fingerprint =
-      name.starts_with("SHA256:") ? name : public_key_in(name).fingerprint();
+      name.starts_with("SHA256:") ? name : read_public_key(name).fingerprint();
   require_fingerprint(fingerprint);
   const auto from = session.arguments.number("--compromised-from");
   return propose(session, [&](Json& policy) {
@@ -213,17 +203,30 @@ int sign(Session& session) {
   return session.finish({{"digest", cosigned.digest}, {"signatures", cosigned.signed_by.size()}});
 }
 
-int rotate_log_key(Session& session) {
+NoteKey next_log_key(Session& session) {
+  if (session.arguments.has("--to")) {
+    const PublicKey key = read_public_key(session.arguments.text("--to"));
+    if (key.algorithm() != Algorithm::ed25519)
+      throw refused(code::bad_key, "a log key must be an Ed25519 key");
+    return {session.origin(), NoteKey::Type::log, key};
+  }
   const auto folder = session.ledger().location().folder();
-  if (!folder || !is_present(folder->secrets()))
-    throw bad_usage("a log key is rotated in the ledger's own folder; pass that to --ledger");
-  std::string line;
+  if (!folder || !is_present(folder->secrets())) {
+    throw bad_usage(
+        "a log key is made in the ledger's own folder; pass that to --ledger, or make the key "
+        "there and pass its .pub file to --to");
+  }
+  return create_log_key(*folder, session.origin());
+}
+
+int rotate_log_key(Session& session) {
+  std::string key;
   const int exit_code = propose(session, [&](Json& policy) {
-    line = create_log_key(*folder, session.origin()).str();
-    policy.set("logKeys", Json::array({line}));
+    key = next_log_key(session).str();
+    policy.set("logKeys", Json::array({key}));
   });
-  remark(fmt::format("Hand out {} again, or this one line to add: log {}", folder->trust().string(),
-                     line));
+  if (session.arguments.has("--output"))
+    remark("Once it is submitted, every copy of the trust file needs this line: log " + key);
   return exit_code;
 }
 
@@ -280,7 +283,10 @@ Commands policy_commands() {
       {"policy rotate-log-key",
        "Make a new log key, and sign checkpoints with it from now on",
        "kledger policy rotate-log-key --ledger my-ledger",
-       {key_option, output_option},
+       {{"--to", "PUB",
+         "Make none, but move to this key, which the writer holds as private/log*.key"},
+        key_option,
+        output_option},
        rotate_log_key},
   };
 }

@@ -5,8 +5,6 @@
 #include "ledger/base/text.hpp"
 #include "ledger/intake/intake.hpp"
 #include "ledger/intake/known_manifests.hpp"
-#include "ledger/intake/text_file.hpp"
-#include "ledger/keyring/key_file.hpp"
 #include "verifier/citation/cite.hpp"
 #include "verifier/cli/print_record.hpp"
 #include "verifier/cli/session.hpp"
@@ -107,15 +105,14 @@ Parameters filters_in(Session& session) {
   if (const std::string signer = given.text("--signer"); !signer.empty()) {
     if (!query.empty()) throw bad_usage("--signer lists statements, and takes no other filter");
     query["signer"] =
-        signer.starts_with("SHA256:") ? signer : parse_public_key(read_text(signer)).fingerprint();
+        signer.starts_with("SHA256:") ? signer : read_public_key(signer).fingerprint();
   }
   return query;
 }
 
-int list(Session& session) {
-  Parameters query = filters_in(session);
-  std::string listed = query.contains("kind") ? "records" : "runs";
-  if (query.contains("signer")) listed = "statements";
+// Follows the pages of `/v1/<listed>` up to --limit.
+int print_list(Session& session, const std::string& listed, Parameters query,
+               void (*print)(const Json& row)) {
   PlainJson rows = PlainJson::array();
   std::size_t printed = 0;
   const std::uint64_t most = session.arguments.number("--limit").value_or(UINT64_MAX);
@@ -124,12 +121,31 @@ int list(Session& session) {
     query["limit"] = std::to_string(std::min<std::uint64_t>(most - printed, 1000));
     const Json page = session.ledger().get_json("/v1/" + listed, query);
     for (const Json& row : page[listed].items())
-      session.wants_json() ? rows.push_back(row) : print_row(row);
+      session.wants_json() ? rows.push_back(row) : print(row);
     printed += page[listed].items().size();
     cursor = page["next"].text() == cursor ? "" : page["next"].text();
   }
   if (printed == 0 && !session.wants_json()) remark("Nothing matches.");
   return session.finish(rows);
+}
+
+int list(Session& session) {
+  const Parameters query = filters_in(session);
+  const char* records = query.contains("kind") ? "records" : "runs";
+  return print_list(session, query.contains("signer") ? "statements" : records, query, print_row);
+}
+
+void print_note_row(const Json& row) {
+  const std::string about = row["reason"].text_or(row["type"].text());
+  say("{:>7}  {:<9}  {}  {}  {}{}", row["index"].count(), row["state"].text(),
+      row["at"].text().substr(0, 10), row["run"].text().substr(0, 23), row["event"].text(),
+      about.empty() ? "" : fmt::format(" ({}): {}", about, row["note"].text()));
+}
+
+int list_all_notes(Session& session) {
+  Parameters query;
+  if (session.arguments.has("--open")) query["open"] = "true";
+  return print_list(session, "notes", query, print_note_row);
 }
 
 // Returns one for each record, however often it is named.
@@ -217,6 +233,12 @@ Commands reader_commands() {
         {"--signer", "KEY", "The statements of this fingerprint or .pub file"},
         {"--limit", "N", "At most this many"}},
        list},
+      {"notes",
+       "List the attestations and reports on all runs, open reports first",
+       "kledger notes --open",
+       {{"--open", nullptr, "Only the reports that await a maintainer"},
+        {"--limit", "N", "At most this many"}},
+       list_all_notes},
       {"cite",
        "Print citations that `verify` can check",
        "kledger cite sha256:9c85ed255343 --format bibtex",

@@ -11,6 +11,33 @@
 #include "verifier/client/unsigned_export.hpp"
 
 namespace kledger {
+namespace {
+
+// Returns the log key that signed `checkpoint`, if a policy among `sent` names it.
+const NoteKey* log_key_named_in(std::span<const Submission> sent, const Checkpoint& checkpoint) {
+  for (const Submission& submission : sent) {
+    const auto* change = submission.statement.as<PolicyChange>();
+    if (change == nullptr) continue;
+    for (const NoteKey& key : change->policy->log_keys) {
+      if (checkpoint.is_signed_by(key)) return &key;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+PublicKey read_public_key(const std::string& file) {
+  const std::string label = input_label(file);
+  std::string bytes;
+  read_rest(open_input(file), bytes, label);
+  if (!is_der(bytes)) bytes = decode_text(std::move(bytes), label);
+  try {
+    return parse_public_key(bytes);
+  } catch (const Error& error) {
+    throw error.at(label);
+  }
+}
 
 std::string Session::ledger_name() const {
   return arguments.text("--ledger", environment_variable("KLEDGER_LEDGER"));
@@ -132,11 +159,12 @@ std::vector<Receipt> Session::send(std::span<const Submission> submissions) {
   if (!find_trust_file().empty()) trust();  // A bad trust file is best found before the write.
   std::vector<Receipt> receipts = ledger().send(submissions);
   for (std::size_t i = 0; i < receipts.size(); ++i)
-    require_signed_receipt(receipts[i].check(submissions[i].statement));
+    require_signed_receipt(receipts[i].check(submissions[i].statement), submissions);
   return receipts;
 }
 
-void Session::require_signed_receipt(const Checkpoint& checkpoint) {
+void Session::require_signed_receipt(const Checkpoint& checkpoint,
+                                     std::span<const Submission> sent) {
   const bool first = checked_checkpoint_.empty();
   if (std::exchange(checked_checkpoint_, checkpoint.str()) == checkpoint.str()) return;
   if (!trust_) {
@@ -144,10 +172,21 @@ void Session::require_signed_receipt(const Checkpoint& checkpoint) {
       remark(
           "warning: the receipt's inclusion proof is sound, but with no --trust its checkpoint's "
           "signature is unchecked");
-  } else if (trust_->log_signers(checkpoint).empty()) {
-    if (ledger().location().is_remote()) policies();  // Explains a rotated key.
-    throw refused(code::bad_receipt, "the receipt is not signed by a log key in the trust file");
-  } else if (first && !trust_->has_quorum(checkpoint)) {
+    return;
+  }
+  if (trust_->log_signers(checkpoint).empty()) {
+    // The receipt of a rotation is signed by the new key, which the sender has just vouched for.
+    const NoteKey* rotated = log_key_named_in(sent, checkpoint);
+    if (rotated == nullptr) {
+      if (ledger().location().is_remote()) policies();  // Explains a rotated key.
+      throw refused(code::bad_receipt, "the receipt is not signed by a log key in the trust file");
+    }
+    remark(
+        "The log now signs with the key that this policy names. Every copy of the trust file needs "
+        "this line: log " +
+        rotated->str());
+  }
+  if (first && !trust_->has_quorum(checkpoint)) {
     remark("warning: the write is durable, but the witnesses have yet to cosign it");
   }
 }

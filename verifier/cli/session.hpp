@@ -20,6 +20,9 @@ struct Delivery {
 
 void to_json(PlainJson& out, const Delivery& delivery);
 
+/// Reads the public key in a file, or on standard input for `-`.
+PublicKey read_public_key(const std::string& file);
+
 /// What commands share: the ledger, trust file and key that the arguments name, each opened when
 /// first needed, and the one way to sign and send.
 class Session : Pinned {
@@ -78,7 +81,7 @@ class Session : Pinned {
   [[nodiscard]] int finish(const PlainJson& answer, int exit_code = 0) const;
 
  private:
-  void require_signed_receipt(const Checkpoint& checkpoint);
+  void require_signed_receipt(const Checkpoint& checkpoint, std::span<const Submission> sent);
 
   std::unique_ptr<Connection> ledger_;
   std::optional<Trust> trust_;

@@ -1,5 +1,6 @@
 #include <charconv>
 
+#include "ledger/base/bytes.hpp"
 #include "ledger/base/text.hpp"
 #include "ledger/intake/text_file.hpp"
 #include "ledger/keyring/key_file.hpp"
@@ -117,14 +118,27 @@ int withdraw(Session& session) {
   return session.finish(session.deliver({draft.sign(session.origin(), *signer)}));
 }
 
+// Returns the DSSE envelope in a Sigstore bundle, or in the older bundle of cosign, and anything
+// else as it is. A statement names its own keys, so certificates and Rekor entries play no part.
+Json out_of_bundle(Json json) {
+  if (json.has("dsseEnvelope")) return json.take("dsseEnvelope");
+  if (!json.has("messageSignature") && !json.has("base64Signature")) return json;
+  if (auto envelope =
+          parse_json_quickly(from_any_base64(json["base64Signature"].text()).value_or("")))
+    return *std::move(envelope);
+  throw refused(code::bad_envelope,
+                "this Sigstore bundle signs a file, and holds no DSSE envelope; make one with "
+                "`cosign attest-blob --statement FILE`");
+}
+
 int submit(Session& session) {
   const std::string file = session.arguments.text("FILE");
   std::vector<Submission> submissions;
   split_json_values(read_text(file), {input_label(file)},
                     [&](std::string_view text, const Place& place) {
-                      const Json json = parse_json(text, place);
+                      Json json = parse_json(text, place);
                       try {
-                        submissions.push_back(Submission::read(json));
+                        submissions.push_back(Submission::read(out_of_bundle(std::move(json))));
                       } catch (const Error& error) {
                         throw error.at(place.str());
                       }
@@ -197,7 +211,7 @@ Commands submitter_commands() {
         output_option},
        withdraw},
       {"submit",
-       "Send what a signing command wrote with -o, or any DSSE envelope",
+       "Send what a signing command wrote with -o, a DSSE envelope or a Sigstore bundle",
        "kledger submit attestation.json",
        {{"FILE", nullptr, "One submission, or one on each line; - is standard input",
          Count::required}},

@@ -1,9 +1,10 @@
-// The pages that list things: search, an operation, a comparison group and the log.
+// The pages that list things: search, an operation, a comparison group, the notes and the log.
 
 #include <set>
 
 #include "ledger/base/text.hpp"
 #include "ledger/manifest/comparison.hpp"
+#include "verifier/api/statement_lists.hpp"
 #include "verifier/verdict/explain.hpp"
 #include "verifier/web/models.hpp"
 
@@ -77,6 +78,20 @@ PlainJson entry_row(const Snapshot& log, Position position) {
           {"kind", entry.kind},
           {"name", name.empty() ? entry.digest.str() : name},
           {"href", entry.kind == Kind::index_entry ? "" : page_of(entry.digest)}};
+}
+
+// A note that is hidden or withdrawn keeps its place in the list, without its words.
+PlainJson listed_note_row(const Snapshot& log, const ListedStatement& note) {
+  const Digest& run = note.statement->note()->run;
+  const std::string title = title_of(log, run);
+  return {{"index", note.position},
+          {"when", minute_of(note.at)},
+          {"state", note.state()},
+          {"isOpen", note.state() == NoteState::open},
+          {"run", title.empty() ? run.str() : title},
+          {"runHref", page_of(run)},
+          {"href", page_of(note.statement->digest)},
+          {"words", note.hidden || note.withdrawn ? PlainJson() : note_model(note)}};
 }
 
 double value_of(const Summary& run) {
@@ -181,6 +196,18 @@ PlainJson group_model(const Visit& visit) {
           {"rows", rows},
           {"chart", holding("bars", bars)},
           {"pager", slice.pager}};
+}
+
+PlainJson notes_model(const Visit& visit) {
+  Request query = visit.request;
+  query.parameters.insert_or_assign("limit", std::to_string(rows_on_a_page));
+  const Page<ListedStatement> found = list_notes(visit.log, query);
+  PlainJson rows;
+  for (const ListedStatement& note : found.rows) rows.push_back(listed_note_row(visit.log, note));
+  return {{"title", query.flag("open") ? "Open reports" : "Notes and reports"},
+          {"onlyOpen", query.flag("open")},
+          {"list", holding("rows", rows)},
+          {"pager", cursor_pager(visit.request, found.next)}};
 }
 
 PlainJson log_model(const Visit& visit, std::size_t rows) {

@@ -26,11 +26,15 @@ PlainJson search_model(const Visit& visit);
 PlainJson operation_model(const Visit& visit);
 PlainJson group_model(const Visit& visit);
 PlainJson log_model(const Visit& visit, std::size_t rows);
+PlainJson notes_model(const Visit& visit);
 PlainJson citations_model(const Upload& upload, std::span<const Checked> checked);
 
 // Parts that several pages have.
 
 std::string page_of(const Digest& digest);
+
+/// An attestation or a report, with its words.
+PlainJson note_model(const LoggedStatement& logged);
 
 /// Returns the name of a lifecycle that has ended, or an empty text.
 std::string_view ending_of(const Lifecycle& lifecycle);

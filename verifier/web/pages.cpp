@@ -198,6 +198,7 @@ void add_pages(Router& router, const Ledger& ledger, const Site& site) {
   add("GET", "/operations/{ref}", "An operation's page", plain("operation", operation_model));
   add("GET", "/groups/{ref}", "A comparison group's page", plain("group", group_model));
   add("GET", "/compare", "A page of two runs side by side", plain("compare", compare_model));
+  add("GET", "/notes", "A page of the notes, open reports first", plain("notes", notes_model));
   add("GET", "/log", "A page of the log, newest first",
       plain("log", [](const Visit& visit) { return log_model(visit, 50); }));
   add_citation_routes(router, ledger, site);

@@ -130,25 +130,6 @@ PlainJson reruns(const RunSummary& run) {
   return list;
 }
 
-PlainJson note_model(const LoggedStatement& logged) {
-  const Statement& statement = *logged.statement;
-  const auto* attestation = statement.as<Attestation>();
-  PlainJson details;
-  for (const Field& row : attestation != nullptr ? attestation_rows(*attestation) : Rows())
-    details.push_back({{"label", row.label}, {"value", row.value}});
-  return {{"type", attestation != nullptr
-                       ? words_of(name_of(attestation->type))
-                       : "report: " + words_of(name_of(statement.as<Report>()->reason))},
-          {"text", statement.note()->text},
-          {"name", attestation != nullptr ? attestation->name : ""},
-          {"signer", statement.signer().fingerprint()},
-          {"ruling", logged.ruling},
-          {"statement", statement.digest},
-          {"when", minute_of(logged.at)},
-          {"evidenceUrl", statement.note()->evidence_url},
-          {"details", details}};
-}
-
 // Newest first, so that a note is on the page that its author comes back to.
 PlainJson notes(const Request& request, const std::vector<LoggedStatement>& all,
                 const std::string& name) {
@@ -210,6 +191,25 @@ PlainJson side_by_side(const Section& a, const Section& b) {
 }
 
 }  // namespace
+
+PlainJson note_model(const LoggedStatement& logged) {
+  const Statement& statement = *logged.statement;
+  const auto* attestation = statement.as<Attestation>();
+  PlainJson details;
+  for (const Field& row : attestation != nullptr ? attestation_rows(*attestation) : Rows())
+    details.push_back({{"label", row.label}, {"value", row.value}});
+  return {{"type", attestation != nullptr
+                       ? words_of(name_of(attestation->type))
+                       : "report: " + words_of(name_of(statement.as<Report>()->reason))},
+          {"text", statement.note()->text},
+          {"name", attestation != nullptr ? attestation->name : ""},
+          {"signer", statement.signer().fingerprint()},
+          {"ruling", logged.ruling},
+          {"statement", statement.digest},
+          {"when", minute_of(logged.at)},
+          {"evidenceUrl", statement.note()->evidence_url},
+          {"details", details}};
+}
 
 PlainJson record_model(const Visit& visit, const Present& record) {
   const Description& listed = record.description;

@@ -1,0 +1,103 @@
+#include "verifier/api/statement_lists.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+
+#include "ledger/rules/notes.hpp"
+#include "verifier/verdict/to_json.hpp"
+
+namespace kledger {
+namespace {
+
+// Reads statements with what has become of them. It goes through each run's notes only once.
+class StatementLister {
+ public:
+  explicit StatementLister(const Snapshot& log) : log_(log) {}
+
+  ListedStatement at(Position position) {
+    const auto statement = log_.statement(position);
+    if (statement->note() == nullptr) return {LoggedStatement::in(log_, position)};
+    std::vector<Note>& on_run = notes_[statement->target()];
+    if (on_run.empty()) on_run = notes_on(log_, statement->target());
+    const Note& note = *std::ranges::lower_bound(on_run, position, {}, &Note::position);
+    return {LoggedStatement::in(log_, note), note.withdrawn};
+  }
+
+ private:
+  const Snapshot& log_;
+  std::map<Digest, std::vector<Note>> notes_;
+};
+
+// The list of notes is two walks back through the log: one for the open reports, and one for the
+// rest. A cursor names a walk and an entry, so later notes do not shift the pages.
+struct NoteCursor {
+  bool wants_open = true;
+  Position from = 0;  // Entry 0 is never a note, so it stands for the newest.
+
+  static NoteCursor of(std::uint64_t number) { return {number % 2 == 0, number / 2}; }
+  [[nodiscard]] std::uint64_t number() const { return (from * 2) + (wants_open ? 0 : 1); }
+};
+
+}  // namespace
+
+NoteState ListedStatement::state() const {
+  if (hidden) return NoteState::hidden;
+  if (withdrawn) return NoteState::withdrawn;
+  if (ruling) return ruling == Ruling::upheld ? NoteState::upheld : NoteState::dismissed;
+  return statement->as<Report>() != nullptr ? NoteState::open : NoteState::posted;
+}
+
+void to_json(PlainJson& out, const ListedStatement& listed) {
+  out = static_cast<const LoggedStatement&>(listed);
+  if (const NoteOnRun* note = listed.statement->note())
+    out.update({{"withdrawn", listed.withdrawn}, {"state", listed.state()}, {"run", note->run}});
+}
+
+Page<ListedStatement> list_statements(const Snapshot& log, const Request& request) {
+  const std::size_t limit = page_size(request);
+  if (!request.text("signer").starts_with("SHA256:") || request.text("signer").size() != 50) {
+    throw bad_usage("`signer` must be a key's fingerprint, as `ssh-keygen -l` prints it");
+  }
+  const Positions positions = log.statements_signed_by(
+      request.text("signer"), request.number("cursor").value_or(0), limit + 1);
+  StatementLister lister(log);
+  std::vector<ListedStatement> rows;
+  for (const Position position : std::span(positions).first(std::min(limit, positions.size())))
+    rows.push_back(lister.at(position));
+  return {std::move(rows),
+          positions.size() > limit ? std::optional(positions.back()) : std::nullopt};
+}
+
+Page<ListedStatement> list_notes(const Snapshot& log, const Request& request) {
+  const std::size_t limit = page_size(request);
+  const bool only_open = request.flag("open");
+  const NoteCursor start = NoteCursor::of(request.number("cursor").value_or(0));
+  Positions newest_first = log.filed_under_notes();
+  std::ranges::sort(newest_first, std::greater());
+
+  StatementLister lister(log);
+  std::vector<ListedStatement> rows;
+  std::size_t scanned = 0;
+  // Returns the cursor at which the page ends, if it does.
+  const auto walk = [&](NoteCursor cursor) -> std::optional<std::uint64_t> {
+    for (const Position position : newest_first) {
+      if (cursor.from != 0 && position > cursor.from) continue;
+      const NoteCursor here{cursor.wants_open, position};
+      if (++scanned > most_scanned_for_a_page) return here.number();
+      const auto statement = log.statement(position);
+      if (cursor.wants_open ? statement->as<Report>() == nullptr : statement->note() == nullptr)
+        continue;
+      ListedStatement note = lister.at(position);
+      if ((note.state() == NoteState::open) != cursor.wants_open) continue;
+      if (rows.size() == limit) return here.number();
+      rows.push_back(std::move(note));
+    }
+    return std::nullopt;
+  };
+  std::optional<std::uint64_t> next = start.wants_open ? walk(start) : std::nullopt;
+  if (!next && !only_open) next = walk(start.wants_open ? NoteCursor{.wants_open = false} : start);
+  return {std::move(rows), next};
+}
+
+}  // namespace kledger
