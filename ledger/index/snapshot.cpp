@@ -198,8 +198,9 @@ void Snapshot::scan_records(Position from, const RecordVisitor& visit) const {
 }
 
 std::vector<MapAddition> Snapshot::map_contents(std::uint64_t size) const {
+  const std::string lowest_key(1, '\0');  // LMDB takes no empty key.
   std::vector<MapAddition> contents;
-  transaction_.scan(Table::lists, "", [&](std::string_view row, std::string_view /*nothing*/) {
+  transaction_.scan(Table::lists, lowest_key, [&](std::string_view row, std::string_view /*nothing*/) {
     const std::string_view key = row.substr(0, row.size() - sizeof(Position));
     if (const Position position = from_big_endian(row.substr(key.size())); position < size)
       contents.push_back({LookupKey::unpack(key).hash(), position});

@@ -12,11 +12,17 @@ import growth
 import harness
 import papers
 import rows
+import static
 import witnessed
 from measure import print_table
 
 # Each prints a table of its own, and runs only if it is named.
-REPORTS = {"growth": growth.report, "papers": papers.report, "witnessed": witnessed.report}
+REPORTS = {
+    "growth": growth.report,
+    "papers": papers.report,
+    "static": static.report,
+    "witnessed": witnessed.report,
+}
 
 
 def read_options():

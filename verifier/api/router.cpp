@@ -131,6 +131,11 @@ Response guarded(const std::function<Response()>& handler) {
   }
 }
 
+bool Router::has_route(const std::string& path) const {
+  return std::ranges::any_of(
+      routes_, [&](const Route& route) { return match_path(route.pattern, path).has_value(); });
+}
+
 Response Router::handle(Request request) const {
   const std::string method = request.method == "HEAD" ? "GET" : request.method;
   std::vector<std::string> allowed;

@@ -94,6 +94,8 @@ class Router {
   /// HEAD is answered as GET is. Throws what the handler throws.
   [[nodiscard]] Response handle(Request request) const;
 
+  [[nodiscard]] bool has_route(const std::string& path) const;
+
   /// OpenAPI 3.1.
   [[nodiscard]] PlainJson describe() const;
 

@@ -30,8 +30,13 @@ int init(Session& session) {
 }
 
 int export_ledger(Session& session) {
+  ExportOptions options{.proofs = session.arguments.has("--proofs")};
+  if (const Path trust = session.find_trust_file(); !trust.empty()) {
+    session.trust();  // A file that is no trust file must not be published as one.
+    options.trust = read_text(trust);
+  }
   const Exported exported =
-      export_files(Ledger(session.ledger().location()), session.arguments.text("DIR"));
+      export_files(Ledger(session.ledger().location()), session.arguments.text("DIR"), options);
   if (!session.wants_json())
     say("Exported {} entries; wrote {}.", exported.size, counted(exported.written, "new file"));
   return session.finish({{"size", exported.size}, {"written", exported.written}});
@@ -61,8 +66,10 @@ Commands operator_commands() {
        init},
       {"export",
        "Write or update a static copy, for any web server or bucket",
-       "kledger export /srv/www/ledger --ledger my-ledger",
-       {{"DIR", nullptr, "New, empty, or an earlier export", Count::required}},
+       "kledger export /srv/www/ledger --proofs --ledger my-ledger",
+       {{"DIR", nullptr, "New, empty, or an earlier export", Count::required},
+        {"--proofs", nullptr,
+         "Add what lets readers check a run from a few files, and a front page"}},
        export_ledger},
       {"adopt",
        "After losing the signer's state: vouch that no checkpoint is newer than this repository's",

@@ -50,17 +50,21 @@ std::optional<std::string> Connection::ask_server(const std::string& path,
   std::string target = path;
   for (const auto& [name, value] : query)
     target += fmt::format("{}{}={}", target == path ? '?' : '&', name, percent_encode(value));
-  HttpClient::Reply reply = server_->get(target);
-  if (reply.status == 200 && !reply.body.empty()) return std::move(reply.body);
+  HttpClient::Reply reply = server_->get_patiently(target);
+  // Some static hosts answer every unknown path with their front page.
+  const bool is_page = reply.type.starts_with("text/html") && path.starts_with("/v1/");
+  if (reply.status == 200 && !reply.body.empty() && !is_page) return std::move(reply.body);
   throw_if_problem(reply);
-  is_static_ =
-      (reply.status == 404 || reply.status == 403) && server_->get("/checkpoint").status == 200;
-  if (!is_static_) throw bad_answer(*server_, reply);
+  if (reply.status < 500) static_host_ = StaticHost::find(location_.name());
+  if (!static_host_) throw bad_answer(*server_, reply);
   return std::nullopt;
 }
 
 std::string Connection::get(const std::string& path, const Parameters& query) {
-  if (auto body = asks_server() ? ask_server(path, query) : std::nullopt) return std::move(*body);
+  std::optional<std::string> body;
+  if (location_.is_remote() && !static_host_) body = ask_server(path, query);
+  if (static_host_) body = static_host_->get({"GET", path, query});
+  if (body) return std::move(*body);
   const Ledger& opened = ledger();
   if (!router_) add_read_routes(router_.emplace(), opened);
   return router_->handle({"GET", path, query}).body;

@@ -6,6 +6,7 @@
 #include "ledger/writer/writer.hpp"
 #include "verifier/api/receipt.hpp"
 #include "verifier/api/router.hpp"
+#include "verifier/client/static_host.hpp"
 
 namespace kledger {
 
@@ -17,8 +18,10 @@ class Connection : Pinned {
 
   [[nodiscard]] const Location& location() const { return location_; }
 
-  /// Whether the last answer was a server's word, rather than read from an audited index.
-  [[nodiscard]] bool asks_server() const { return location_.is_remote() && !is_static_; }
+  /// Whether proofs and refusals are a server's word, rather than read from an audited index.
+  [[nodiscard]] bool asks_server() const {
+    return location_.is_remote() && (!static_host_ || static_host_->has_proofs());
+  }
 
   /// Throws the problem that the route answers with.
   std::string get(const std::string& path, const Parameters& query = {});
@@ -45,8 +48,8 @@ class Connection : Pinned {
   const Ledger& open_ledger();
 
   Location location_;
-  bool is_static_ = false;
   std::unique_ptr<HttpClient> server_;
+  std::unique_ptr<StaticHost> static_host_;
   std::unique_ptr<Ledger> ledger_;
   bool is_fresh_ = false;
   std::optional<Router> router_;

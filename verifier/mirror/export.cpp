@@ -1,5 +1,7 @@
 #include "verifier/mirror/export.hpp"
 
+#include <algorithm>
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -7,11 +9,18 @@
 #include "ledger/index/log_reader.hpp"
 #include "ledger/store/repository.hpp"
 #include "verifier/audit/layout_check.hpp"
+#include "verifier/mirror/export_proofs.hpp"
 
 namespace kledger {
 namespace {
 
 namespace fs = std::filesystem;
+
+// What a new repository or site has before anything is published to it.
+bool is_scaffolding(const fs::directory_entry& file) {
+  const std::string stem = file.path().stem();
+  return stem.starts_with('.') || stem == "CNAME" || stem == "README" || stem == "LICENSE";
+}
 
 // Returns the size of the export that is there.
 std::uint64_t require_own_folder(const Path& folder, const Checkpoint& latest,
@@ -23,7 +32,9 @@ std::uint64_t require_own_folder(const Path& folder, const Checkpoint& latest,
     throw refused(code::fork, "{} holds an export that this ledger does not extend",
                   folder.string());
   }
-  if (fs::is_empty(folder) || is_present(folder / attributes_path)) return 0;
+  if (std::ranges::all_of(fs::directory_iterator(folder), is_scaffolding) ||
+      is_present(folder / attributes_path))
+    return 0;
   throw refused(code::already_exists, "{} is neither empty nor an export", folder.string());
 }
 
@@ -59,7 +70,7 @@ void remove_replaced_tiles(const Path& folder, std::uint64_t old_size, std::uint
 
 }  // namespace
 
-Exported export_files(const Ledger& ledger, const Path& folder) {
+Exported export_files(const Ledger& ledger, const Path& folder, const ExportOptions& options) {
   if (ledger.location().is_remote())
     throw bad_usage("export needs a ledger on this machine; `kledger mirror` makes one");
   FileTreePtr files = ledger.location().files();
@@ -92,11 +103,15 @@ Exported export_files(const Ledger& ledger, const Path& folder) {
     Descriptor::open(target, O_WRONLY | O_CREAT | O_TRUNC).write_all(bytes, target);
     ++exported.written;
   });
+  std::optional<ProofExport> proofs;
+  if (options.proofs || ProofExport::is_kept_in(folder))
+    exported.written += proofs.emplace(log, folder).write(checkpoint.size(), options.trust);
   if (::syncfs(Descriptor::open(folder, O_RDONLY).number()) != 0)
     throw io_error("sync", folder, errno);
   remove_unfinished_files(folder);
   write_durably(folder / checkpoint_path, checkpoint.str());
   remove_replaced_tiles(folder, old_size, checkpoint.size());
+  if (proofs) proofs->remove_older_than(old_size);
   return exported;
 }
 

@@ -4,13 +4,19 @@
 
 namespace kledger {
 
+struct ExportOptions {
+  bool proofs = false;                 ///< An export that has had proofs keeps them anyway.
+  std::optional<std::string> trust{};  ///< The trust file's text, for the front page to offer.
+};
+
 struct Exported {
   std::uint64_t size = 0;
   std::size_t written = 0;
 };
 
 /// Writes or updates a plain copy of the ledger's files, each checked on the way, the checkpoint
-/// last. `folder` must be new, empty, or an earlier export of the same log.
-Exported export_files(const Ledger& ledger, const Path& folder);
+/// last. `folder` must be an earlier export of the same log, or have no more than a new repository
+/// has.
+Exported export_files(const Ledger& ledger, const Path& folder, const ExportOptions& options);
 
 }  // namespace kledger

@@ -4,6 +4,7 @@
 #include "ledger/base/errors.hpp"
 #include "ledger/index/log_reader.hpp"
 #include "ledger/index/replay.hpp"
+#include "ledger/index/tile_hashes.hpp"
 #include "ledger/intake/text_file.hpp"
 #include "ledger/json/print.hpp"
 #include "ledger/rules/authority.hpp"
@@ -25,28 +26,6 @@ constexpr std::size_t packs_tolerated = 16;
 // This file marks a quarantine that was filled from plain files, and then a mirror that has taken
 // such a commit. No upstream's history contains it, so that mirror never fetches by git again.
 constexpr const char* plain_copy_mark = "from-plain-files";
-
-// The hashes of someone else's log, from its tiles.
-class TileHashes final : public HashReader {
- public:
-  TileHashes(const FileTree& files, std::uint64_t size) : files_(files), size_(size) {}
-
-  [[nodiscard]] Hash subtree_hash(unsigned level, std::uint64_t n) const override {
-    const unsigned height = level % tile_height;
-    const std::uint64_t first = n << height;
-    const std::string bytes =
-        read_tile(files_, Tile::in_tree(size_, level / tile_height, first / tile_width));
-    ByteReader hashes(bytes);
-    hashes.take(first % tile_width * sizeof(Hash));
-    TreeEdge subtree;
-    while (subtree.size() < 1U << height) subtree.append(as_array<32>(hashes.take(sizeof(Hash))));
-    return subtree.head().root;
-  }
-
- private:
-  const FileTree& files_;
-  std::uint64_t size_;
-};
 
 LedgerFolder prepared(const LedgerFolder& folder, const Path& trust_file) {
   if (is_present(folder.secrets()))

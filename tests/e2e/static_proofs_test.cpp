@@ -1,0 +1,203 @@
+// Proofs that a reader makes from an export on a web server.
+
+#include <atomic>
+
+#include "ledger/base/text.hpp"
+#include "ledger/json/print.hpp"
+#include "tests/support/fake_server.hpp"
+#include "tests/support/sandbox.hpp"
+#include "tests/support/test.hpp"
+
+namespace kledger::test {
+namespace {
+
+// A ledger whose map needs more than one level of files, exported to `site`.
+struct PublishedLedger {
+  PublishedLedger() {
+    std::vector<Json> runs{run(100'000)};
+    for (int i = 1; i <= 400; ++i)
+      runs.push_back(with(protocol(), "spec.harness.name", fmt::format("fictional-{}", i)));
+    box.init(runs);
+    box.ok({"export", "site", "--proofs"});
+  }
+
+  Ran ask(Words words) const {
+    words.insert(words.end(), {"--ledger", host.url(), "--trust", "trust"});
+    return box(words);
+  }
+
+  void retract() const {
+    box.ok({"retract", target().str(), "--reason", "A fictional reason"});
+    box.ok({"export", "site"});
+  }
+
+  Sandbox box;
+  Path served = std::filesystem::absolute("site");
+  std::string fallback;  // If set, it is the answer to every unknown path.
+  std::function<void(const Request&)> on_request = [](const Request&) {};
+  std::atomic<std::size_t> requests = 0;
+  FakeServer host{[this](const Request& request) -> Response {
+    ++requests;
+    on_request(request);
+    if (auto bytes = read_file_if_any(served / request.path.substr(1)))
+      return {200, binary_type, std::move(*bytes)};
+    return {fallback.empty() ? 404U : 200U, "text/html", fallback};
+  }};
+};
+
+std::set<std::string> files_under(const Path& folder) {
+  std::set<std::string> paths;
+  for (const auto& found : std::filesystem::recursive_directory_iterator(folder)) {
+    if (found.is_regular_file()) paths.insert(found.path().lexically_relative(folder));
+  }
+  return paths;
+}
+
+// The map files that `verify` of the target reads, but for the one that names the top.
+std::set<std::string> map_files_read(PublishedLedger& site) {
+  std::set<std::string> paths;
+  site.on_request = [&](const Request& request) {
+    if (request.path.starts_with("/proofs/") && !contains(request.path, "root"))
+      paths.insert("site" + request.path);
+  };
+  std::ignore = site.ask({"verify", target().hex().substr(0, 12)});
+  site.on_request = [](const Request&) {};
+  return paths;
+}
+
+}  // namespace
+
+TEST_CASE("A static copy gives the very proofs that the ledger gives", "[e2e]") {
+  PublishedLedger site;
+  const std::string present = target().str();
+  for (const Words& words : std::vector<Words>{{"prove", present},
+                                               {"prove", present.substr(0, 19)},
+                                               {"prove", present, "--rank", "--notes"},
+                                               {"prove", present, "--tlog-proof"},
+                                               {"prove", Digest::of("absent").str()},
+                                               {"prove", id(999'999)},
+                                               {"show", present, "--json"},
+                                               {"show", present, "--json", "--at", "300"},
+                                               {"cite", present}}) {
+    CAPTURE(words);
+    site.requests = 0;
+    const Ran remote = site.ask(words);
+    CHECK(!remote.output.empty());
+    CHECK(remote.output == site.box(words).output);
+    CHECK(site.requests < 50);
+  }
+}
+
+TEST_CASE("A host that answers every unknown path with a page still gives proofs", "[e2e]") {
+  PublishedLedger site;
+  site.fallback = read_file("site/index.html");
+  CHECK(site.ask({"verify", target().str()}).exit_code == 0);
+  CHECK(site.requests < 50);
+}
+
+TEST_CASE("What needs a scan is still answered from a copy with proofs", "[e2e]") {
+  const PublishedLedger site;
+  CHECK(site.ask({"list"}).output == site.box({"list"}).output);
+  CHECK(site.ask({"audit"}).exit_code == 0);
+  CHECK(site.box({"audit", "--ledger", "site", "--trust", "trust"}).exit_code == 0);
+}
+
+TEST_CASE("A changed map file leaves a retracted run unchecked, and never good", "[e2e]") {
+  PublishedLedger site;
+  site.retract();
+  REQUIRE(site.ask({"verify", target().str()}).exit_code == 4);
+  const auto paths = map_files_read(site);
+  REQUIRE(paths.size() > 3);
+  for (const std::string& path : paths) {
+    const std::string bytes = read_file(path);
+    file(path, bytes.substr(bytes.find('\n') + 1));
+    const Ran ran = site.ask({"verify", target().hex().substr(0, 12)});
+    CHECK(ran.exit_code == 3);
+    CHECK(ran.says(Path(path).filename().string()));
+    file(path, bytes);
+  }
+}
+
+TEST_CASE("A missing map file leaves a run unchecked, until an export restores it", "[e2e]") {
+  PublishedLedger site;
+  const Words verify{"verify", target().hex().substr(0, 12)};
+  std::filesystem::remove(*map_files_read(site).begin());
+  CHECK(site.ask(verify).exit_code == 3);
+  CHECK(site.box.ok({"export", "site"})["written"] == 1);
+  CHECK(site.ask(verify).exit_code == 0);
+}
+
+TEST_CASE("The map from before a retraction cannot stand in for today's", "[e2e]") {
+  const PublishedLedger site;
+  const std::string before =
+      read_file("site/proofs/root/" + *files_under("site/proofs/root").begin());
+  site.retract();
+  for (const std::string& root : files_under("site/proofs/root"))
+    file("site/proofs/root/" + root, before);
+  CHECK(site.ask({"verify", target().str()}).exit_code == 3);
+}
+
+TEST_CASE("A reader gets the earlier verdict at each step of an upload, and then the later",
+          "[e2e]") {
+  PublishedLedger site;
+  copy_folder("site", "bucket");
+  site.served = std::filesystem::absolute("bucket");
+  site.retract();
+  const auto upload = [](const std::string& path) {
+    make_folders(Path("bucket/" + path).parent_path());
+    file("bucket/" + path, read_file("site/" + path));
+  };
+  std::size_t uploaded = 0;
+  for (const std::string& path : files_under("site")) {
+    if (is_present("bucket/" + path)) continue;
+    upload(path);
+    ++uploaded;
+    CHECK(site.ask({"verify", target().str()}).exit_code == 0);
+  }
+  CHECK((uploaded > 3 && uploaded < 20));
+  upload("checkpoint");
+  CHECK(site.ask({"verify", target().str()}).exit_code == 4);
+}
+
+TEST_CASE("A reader whose map files have since been removed starts again", "[e2e]") {
+  PublishedLedger site;
+  copy_folder("site", "earlier");
+  site.retract();
+  site.box.ok({"import", file("more", canonical(run(5)))});
+  site.box.ok({"export", "site"});
+  REQUIRE(files_under("site/proofs/root").size() == 2);
+  const Path latest = std::exchange(site.served, std::filesystem::absolute("earlier"));
+  site.on_request = [&](const Request& request) {
+    if (request.path.starts_with("/proofs/") && !contains(request.path, "root"))
+      site.served = latest;
+  };
+  CHECK(site.ask({"verify", target().str()}).exit_code == 4);
+}
+
+TEST_CASE("An export keeps only the map files of itself and the one before", "[e2e]") {
+  const PublishedLedger site;
+  site.retract();
+  site.box.ok({"export", "second", "--proofs"});
+  site.box.ok({"reinstate", target().str(), "--reason", "A fictional reason"});
+  site.box.ok({"export", "site"});
+  site.box.ok({"export", "site"});
+  site.box.ok({"export", "third", "--proofs"});
+  std::set<std::string> needed = files_under("second/proofs");
+  needed.merge(files_under("third/proofs"));
+  CHECK(files_under("site/proofs") == needed);
+}
+
+TEST_CASE("An export goes into a new repository, and spares the operator's own page", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  box.tool({"git", "init", "-q", "pages"});
+  file("pages/CNAME", "ledger.example.org\n");
+  box.ok({"export", "pages", "--proofs"});
+  CHECK(contains(read_file("pages/index.html"), "kledger verify"));
+  CHECK(read_file("pages/trust") == read_file("trust"));
+  file("pages/index.html", "<h1>Ours</h1>");
+  box.ok({"export", "pages"});
+  CHECK(read_file("pages/index.html") == "<h1>Ours</h1>");
+}
+
+}  // namespace kledger::test

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <set>
+
+#include "ledger/index/snapshot.hpp"
+#include "ledger/log/trust.hpp"
+
+namespace kledger {
+
+/// Adds to an export what lets readers make proofs from it (see static_log.hpp), and a front page.
+class ProofExport {
+ public:
+  ProofExport(const Snapshot& log, Path folder) : log_(log), folder_(std::move(folder)) {}
+
+  /// Whether an earlier export to `folder` had proofs, which readers would miss if this had none.
+  static bool is_kept_in(const Path& folder);
+
+  /// Writes, unsynced, the files that the log needs at `size` and that the folder lacks or has
+  /// damaged. `trust` is the trust file's text, if there is one to offer. Returns how many.
+  std::size_t write(std::uint64_t size, const std::optional<std::string>& trust);
+
+  /// After write(), removes the map files that neither it nor the export of `old_size` needs. A
+  /// reader who began at that export can thus finish.
+  void remove_older_than(std::uint64_t old_size);
+
+ private:
+  void put(const std::string& path, std::string_view bytes);
+  void put_front_page(const std::optional<std::string>& trust);
+  void keep_with_all_below(const Digest& file);
+
+  const Snapshot& log_;
+  Path folder_;
+  std::set<std::string> needed_;
+  std::size_t written_ = 0;
+};
+
+}  // namespace kledger
