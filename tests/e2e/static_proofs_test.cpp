@@ -77,8 +77,7 @@ TEST_CASE("A static copy gives the very proofs that the ledger gives", "[e2e]") 
                                                {"prove", Digest::of("absent").str()},
                                                {"prove", id(999'999)},
                                                {"show", present, "--json"},
-                                               {"show", present, "--json", "--at", "300"},
-                                               {"cite", present}}) {
+                                               {"show", present, "--json", "--at", "300"}}) {
     CAPTURE(words);
     site.requests = 0;
     const Ran remote = site.ask(words);
@@ -86,6 +85,13 @@ TEST_CASE("A static copy gives the very proofs that the ledger gives", "[e2e]") 
     CHECK(remote.output == site.box(words).output);
     CHECK(site.requests < 50);
   }
+}
+
+TEST_CASE("A citation made from a static copy verifies against it", "[e2e]") {
+  const PublishedLedger site;
+  const std::string citation = site.ask({"cite", target().str()}).output;
+  CHECK(site.ask({"verify", file("paper.txt", citation)}).says("confirmed"));
+  CHECK(site.requests < 100);
 }
 
 TEST_CASE("A host that answers every unknown path with a page still gives proofs", "[e2e]") {

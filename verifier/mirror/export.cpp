@@ -97,7 +97,7 @@ Exported export_files(const Ledger& ledger, const Path& folder, const ExportOpti
     if (path == checkpoint_path || path == attributes_path ||
         (is_covered(path, old_size, log) && is_present(target)))
       return;
-    const std::string bytes = require_file(*files, path);
+    const std::string bytes = files->require(path);
     require_contents(path, bytes, log);
     make_folders(target.parent_path());
     Descriptor::open(target, O_WRONLY | O_CREAT | O_TRUNC).write_all(bytes, target);
