@@ -151,6 +151,8 @@ constexpr Code schema_mismatch{"SCHEMA_MISMATCH"};
 constexpr Code operation_mismatch{"OPERATION_MISMATCH"};
 constexpr Code supersession_skipped{"SUPERSESSION_SKIPPED"};
 constexpr Code level_lower{"LEVEL_LOWER"};
+constexpr Code older_export{"OLDER_EXPORT"};
+constexpr Code corrections_pending{"CORRECTIONS_PENDING"};
 
 }  // namespace code
 }  // namespace kledger

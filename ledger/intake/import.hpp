@@ -9,11 +9,6 @@
 
 namespace kledger {
 
-namespace code {
-constexpr Code older_export{"OLDER_EXPORT"};
-constexpr Code corrections_pending{"CORRECTIONS_PENDING"};
-}  // namespace code
-
 struct ImportOptions {
   bool allow_older = false;        ///< Whether an older export may replace newer listings.
   bool leave_corrections = false;  ///< Whether corrections wait for a maintainer.
