@@ -90,7 +90,7 @@ TEST_CASE("A scheduled job keeps the static copy right as exports arrive", "[e2e
     const Ran imported = box({"import", "latest.json", "--key", "publisher.key", "--corrections",
                               "corrections.jsonl"});
     box.ok({"heartbeat"});
-    box.ok({"export", "copy"});
+    box.ok({"export", "--proofs", "copy"});
     CHECK(box.ok({"audit", "--ledger", "copy", "--trust", "trust"})["size"] == box.size());
     return imported;
   };

@@ -73,7 +73,7 @@ jobs:
         if: ${{ !cancelled() && steps.restore.outcome == 'success' }}
         run: |
           kledger heartbeat --if-idle 12h
-          kledger export copy
+          kledger export --proofs copy
 
       - name: Upload
         if: ${{ !cancelled() && steps.export.outcome == 'success' }}
