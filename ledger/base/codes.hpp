@@ -144,6 +144,8 @@ constexpr Code ref_moved{"REF_MOVED"};
 constexpr Code witness_error{"WITNESS_ERROR"};
 constexpr Code upstream_behind{"UPSTREAM_BEHIND"};
 constexpr Code upstream_frozen{"UPSTREAM_FROZEN"};
+constexpr Code follower_stopped{"FOLLOWER_STOPPED"};
+constexpr Code fetch_overdue{"FETCH_OVERDUE"};
 
 // Warnings.
 constexpr Code unknown_field{"UNKNOWN_FIELD"};

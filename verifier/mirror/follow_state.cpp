@@ -8,9 +8,6 @@
 namespace kledger {
 namespace {
 
-constexpr Code follower_stopped{"FOLLOWER_STOPPED"};
-constexpr Code fetch_overdue{"FETCH_OVERDUE"};
-
 Path follow_state_file(const LedgerFolder& folder) {
   return folder.root / "following.json";
 }
@@ -118,11 +115,11 @@ MirrorStatus MirrorStatus::of(const LedgerFolder& folder) {
 std::optional<Alarm> MirrorStatus::alarm() const {
   if (fault) return fault;
   if (last.expects_follower && !is_following)
-    return Alarm{follower_stopped, "nothing is following this mirror's upstream any more",
+    return Alarm{code::follower_stopped, "nothing is following this mirror's upstream any more",
                  last.checked_at};
   if (last.is_trouble_alarming) return last.trouble;
   if (last.overdue_at && now() > *last.overdue_at)
-    return Alarm{fetch_overdue, "this mirror is overdue for a fetch from its upstream",
+    return Alarm{code::fetch_overdue, "this mirror is overdue for a fetch from its upstream",
                  last.overdue_at};
   return std::nullopt;
 }
