@@ -73,20 +73,11 @@ void read_record_if_any(const FileTree& files, ReadEntry& read) {
 
 }  // namespace
 
-std::string require_file(const FileTree& files, const std::string& path) {
-  return files.require(path);
-}
-
-void read_required_record(const FileTree& files, ReadEntry& read) {
-  const std::string path = record_path(read.position, read.entry.digest, read.entry.kind);
-  open_record(read, path, files.require(path));
-}
-
 std::string read_tile(const FileTree& files, const Tile& tile) {
-  if (!tile.is_partial()) return require_file(files, tile.path());
+  if (!tile.is_partial()) return files.require(tile.path());
   if (auto partial = read_naming_path(files, tile.path())) return std::move(*partial);
   const auto full = read_naming_path(files, tile.full().path());
-  if (!full) return require_file(files, tile.path());
+  if (!full) return files.require(tile.path());
   if (const auto start = start_of_tile(*full, tile)) return std::string(*start);
   throw refused(code::file_changed, "{} has the wrong length", tile.full().path());
 }

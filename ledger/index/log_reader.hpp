@@ -14,9 +14,6 @@
 
 namespace kledger {
 
-/// Throws `FILE_MISSING`, or the damage, with the path.
-std::string require_file(const FileTree& files, const std::string& path);
-
 /// A tile's file, or that much of the full tile if that has since replaced it.
 std::string read_tile(const FileTree& files, const Tile& tile);
 

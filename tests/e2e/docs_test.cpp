@@ -5,8 +5,9 @@
 namespace kledger::test {
 
 TEST_CASE("The commands in each guide work", "[e2e]") {
-  const std::string guide = GENERATE(as<std::string>(), "auditor", "submitter", "rerun-worker",
-                                     "worker", "mirror", "operations", "scheduled", "maintainer");
+  const std::string guide =
+      GENERATE(as<std::string>(), "auditor", "submitter", "rerun-worker", "worker", "mirror",
+               "operations", "scheduled", "maintainer", "static");
   const Sandbox box;
   copy(source_path("tests/data/samples"), ".");
   box.ok({"init", "L", "--origin", origin});

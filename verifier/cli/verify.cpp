@@ -184,8 +184,7 @@ PaperInput read_subject(const std::string& subject) {
 // A static host has no status, and saved proofs alone open no ledger.
 std::optional<Alarm> warn_of_alarm_at_source(const Session& session) {
   const Connection* ledger = session.opened_ledger();
-  if (ledger == nullptr || (ledger->location().is_remote() && !ledger->asks_server()))
-    return std::nullopt;
+  if (ledger == nullptr || ledger->is_static_host()) return std::nullopt;
   return warn_of_alarm(session, ledger->location());
 }
 

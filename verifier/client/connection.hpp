@@ -23,6 +23,9 @@ class Connection : Pinned {
     return location_.is_remote() && (!static_host_ || static_host_->has_proofs());
   }
 
+  /// Whether a read has shown the URL to be a static host's.
+  [[nodiscard]] bool is_static_host() const { return static_host_ != nullptr; }
+
   /// Throws the problem that the route answers with.
   std::string get(const std::string& path, const Parameters& query = {});
   Json get_json(const std::string& path, const Parameters& query = {});

@@ -75,6 +75,8 @@ jobs:
           kledger heartbeat --if-idle 12h
           kledger export --proofs copy
 
+      # A fresh export lacks the map files that readers may still be using, so nothing is deleted.
+      # Run `rclone sync` now and then to reclaim them.
       - name: Upload
         if: ${{ !cancelled() && steps.export.outcome == 'success' }}
         env:
