@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <sodium.h>
+#include <openssl/evp.h>
 
 #include "ledger/base/errors.hpp"
 
@@ -46,21 +46,23 @@ std::optional<std::string> from_hex(std::string_view lower_case_hex) {
   return bytes;
 }
 
+// OpenSSL's coder uses tables. That is several times as quick as libsodium's, but not for secrets.
 std::string to_base64(std::string_view bytes) {
-  std::string text(sodium_base64_encoded_len(bytes.size(), sodium_base64_VARIANT_ORIGINAL), '\0');
-  sodium_bin2base64(text.data(), text.size(), unsigned_data(bytes), bytes.size(),
-                    sodium_base64_VARIANT_ORIGINAL);
+  std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
+  EVP_EncodeBlock(writable_data(text), unsigned_data(bytes), static_cast<int>(bytes.size()));
   text.pop_back();
   return text;
 }
 
 std::optional<std::string> from_base64(std::string_view text) {
+  if (text.size() % 4 != 0) return std::nullopt;
   std::string bytes(text.size() / 4 * 3, '\0');
-  std::size_t size = 0;
-  if (sodium_base642bin(writable_data(bytes), bytes.size(), text.data(), text.size(), nullptr,
-                        &size, nullptr, sodium_base64_VARIANT_ORIGINAL) != 0)
-    return std::nullopt;
-  bytes.resize(size);
+  if (text.empty()) return bytes;
+  EVP_DecodeBlock(writable_data(bytes), unsigned_data(text), static_cast<int>(text.size()));
+  if (text.ends_with('=')) bytes.pop_back();
+  if (text.ends_with("==")) bytes.pop_back();
+  // The decoder is lax about white space, padding and spare bits. Only one spelling reads back.
+  if (to_base64(bytes) != text) return std::nullopt;
   return bytes;
 }
 

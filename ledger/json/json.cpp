@@ -105,7 +105,9 @@ std::size_t Json::depth() const {
 
 const Json* Json::find(std::string_view key) const {
   for (const auto& [name, value] : members()) {
-    if (name == key) return &value;
+    // Most names of the right length differ at once, which saves a call to memcmp.
+    if (name.size() == key.size() && (key.empty() || name[0] == key[0]) && name == key)
+      return &value;
   }
   return nullptr;
 }

@@ -43,8 +43,9 @@ Json convert(dom::element element, std::size_t depth, Fields& fields) {
   const std::size_t first = fields.size();
   for (const auto [key, value] : object) fields.emplace_back(key, value);
   const std::size_t last = fields.size();
-  std::sort(fields.begin() + first, fields.end(),
-            [](const auto& a, const auto& b) { return utf16_less(a.first, b.first); });
+  const auto by_name = [](const auto& a, const auto& b) { return utf16_less(a.first, b.first); };
+  if (!std::is_sorted(fields.begin() + first, fields.end(), by_name))
+    std::sort(fields.begin() + first, fields.end(), by_name);
   Json::Members members;
   members.reserve(last - first);
   for (std::size_t i = first; i < last; ++i) {

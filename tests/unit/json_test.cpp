@@ -117,6 +117,7 @@ TEST_CASE("Base64 has one strict spelling", "[unit]") {
   CHECK(from_base64("aGk=") == "hi");
   for (const char* other : {"aGl=", "aGk", "a=Gk", " aGk", "aG k", "====", "aGk=aGk=", "aGk-"})
     CHECK(!from_base64(other));
+  CHECK(!from_base64("aG\xc3\xa9"));
   CHECK(from_any_base64("-_8") == "\xfb\xff");
 }
 
