@@ -1,11 +1,13 @@
 """How costs change with the size of the ledger."""
 
+import contextlib
 import os
 import random
 import re
 import shutil
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -13,6 +15,7 @@ import generate
 from harness import KLEDGER, Ledger, get, run
 from measure import (
     NO_QUOTAS,
+    alternate,
     duration,
     latency,
     post_attestations,
@@ -57,67 +60,90 @@ def packed_ratio(repository):
     return sum(path.stat().st_size for path in files) / records
 
 
-def measure_files(files, size, turns, folder):
-    """Returns a ledger of the files, and what it cost to import, audit and store."""
-    imports, audits = [], []
-    for _ in range(turns):
-        shutil.rmtree(folder / "ledger", ignore_errors=True)
-        ledger = Ledger.create(folder / "ledger")
+class Sample:
+    """One size of ledger. Each method that returns a dict is one turn of some measurements."""
+
+    def __init__(self, size, folder, options):
+        self.size, self.folder, self.seconds = size, folder, options.seconds
+        self.files, runs = generate.write_exports(size, folder / "exports")
+        self.runs = random.Random(1).sample(runs, min(len(runs), 2_000))
+        self.lookups = [f"/v1/records/{digest}" for digest in self.runs]
+        self.proofs = [f"{path}/proof" for path in self.lookups]
+        self.ledger = self.daemon = None
+        self.memory = []
+
+    def build(self):
+        shutil.rmtree(self.folder / "ledger", ignore_errors=True)
+        ledger = self.ledger = Ledger.create(self.folder / "ledger")
         os.sync()
-        imports.append(sum(timed(KLEDGER, "import", f, "--ledger", ledger.folder) for f in files))
-        audits.append(timed(KLEDGER, "audit", ledger.repository, "--trust", ledger.trust))
-    return ledger, {
-        "import": median(imports) / size,
-        "audit": median(audits) / size,
-        "packed": packed_ratio(ledger.repository),
-    }
+        taken = sum(timed(KLEDGER, "import", f, "--ledger", ledger.folder) for f in self.files)
+        return {"import": taken / self.size}
+
+    def read_files(self):
+        ledger = self.ledger
+        audit = timed(KLEDGER, "audit", ledger.repository, "--trust", ledger.trust)
+        shows = [timed(KLEDGER, "show", r, "--ledger", ledger.folder) for r in self.runs[:11]]
+        return {"audit": audit / self.size, "show": median(shows)}
+
+    def mirror(self):
+        copy = self.folder / "mirror"
+        return timed(KLEDGER, "mirror", self.daemon.url, copy, "--trust", self.ledger.trust)
+
+    @contextlib.contextmanager
+    def serving(self):
+        with self.ledger.serve(*NO_QUOTAS) as self.daemon:
+            settle(self.daemon, lambda: self.memory.append(anonymous_memory(self.daemon)))
+            self.mirror()
+            yield
+
+    def ask_daemon(self):
+        """Ends with an append, so that the next turn finds no proof kept."""
+        url = self.daemon.url
+        asked = (("lookup", self.lookups), ("proof", self.proofs), ("again", self.proofs))
+        results = {name: latency(url, paths) for name, paths in asked}
+        results["append"] = post_attestations(url, self.runs, 1, self.seconds, most=40)["p50"]
+        results["serving"] = anonymous_memory(self.daemon)
+        self.memory.append(results["serving"])
+        self.mirror()
+        post_attestations(url, self.runs, 1, self.seconds, most=1)
+        return results | {"mirror": self.mirror()}
+
+    def restart(self):
+        start = time.perf_counter()
+        with self.ledger.serve() as daemon:
+            get(daemon.url + self.proofs[0])
+            return {"restart": time.perf_counter() - start}
 
 
-def measure_daemon(ledger, runs, seconds, folder):
-    lookups = [f"/v1/records/{digest}" for digest in runs]
-    proofs = [f"{path}/proof" for path in lookups]
-    results, memory = {}, []
-    with ledger.serve(*NO_QUOTAS) as daemon:
-        settle(daemon, lambda: memory.append(anonymous_memory(daemon)))
-        for name, paths in (("lookup", lookups), ("proof", proofs), ("again", proofs)):
-            results[name] = latency(daemon.url, paths)
-        results["append"] = post_attestations(daemon.url, runs, 1, seconds, most=100)["p50"]
-        results["serving"] = anonymous_memory(daemon)
-        results["peak"] = max(*memory, results["serving"])
+def measure_samples(samples, turns):
+    """Takes the sizes in alternation, so that a slow minute on the host falls on them all."""
+    columns = [{} for _ in samples]
 
-        mirror = (KLEDGER, "mirror", daemon.url, folder / "mirror", "--trust", ledger.trust)
-        timed(*mirror)
-        os.sync()
-        catch_ups = []
-        for _ in range(5):
-            post_attestations(daemon.url, runs, 1, seconds, most=1)
-            catch_ups.append(timed(*mirror))
-        results["mirror"] = median(catch_ups)
+    def take(step):
+        print(f"Measuring {step.__name__}...", file=sys.stderr)
+        medians = alternate(turns, *(partial(step, sample) for sample in samples))
+        for column, results in zip(columns, medians, strict=True):
+            column.update(results)
 
-    start = time.perf_counter()
-    with ledger.serve() as daemon:
-        get(daemon.url + proofs[0])
-        results["restart"] = time.perf_counter() - start
-    return results
-
-
-def measure_size(size, folder, options):
-    print(f"Measuring {size:,} records...", file=sys.stderr)
-    files, runs = generate.write_exports(size, folder / "exports")
-    runs = random.Random(1).sample(runs, min(len(runs), 2_000))
-    turns = options.repeat if size < 200_000 else 1
-    ledger, results = measure_files(files, size, turns, folder)
-    results |= measure_daemon(ledger, runs, options.seconds, folder)
-    results["show"] = median(
-        timed(KLEDGER, "show", r, "--ledger", ledger.folder) for r in runs[:21]
-    )
-    shutil.rmtree(folder)
-    print(f"  {results}", file=sys.stderr)
-    return results
+    take(Sample.build)
+    take(Sample.read_files)
+    for column, sample in zip(columns, samples, strict=True):
+        column["packed"] = packed_ratio(sample.ledger.repository)
+    with contextlib.ExitStack() as daemons:
+        for sample in samples:
+            daemons.enter_context(sample.serving())
+        take(Sample.ask_daemon)
+    take(Sample.restart)
+    for column, sample in zip(columns, samples, strict=True):
+        column["peak"] = max(sample.memory)
+    return columns
 
 
 def report(scratch, options):
-    columns = [measure_size(size, scratch / f"growth-{size}", options) for size in options.sizes]
+    samples = [Sample(size, scratch / f"growth-{size}", options) for size in options.sizes]
+    columns = measure_samples(samples, options.repeat)
+    for sample in samples:
+        shutil.rmtree(sample.folder)
     rows = []
     for name, label, show, kind, bound in LINES:
         values = [column[name] for column in columns]

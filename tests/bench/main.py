@@ -74,6 +74,8 @@ def main():
         if names := [name for name in options.rows or rows.ROWS if name not in REPORTS]:
             bench = rows.Bench(scratch, options)
             print_table(rows.HEADINGS, (row for name in names for row in rows.ROWS[name](bench)))
+            for table in bench.tables:
+                print_table(*table)
         for name, report in REPORTS.items():
             if name in options.rows:
                 report(scratch, options)

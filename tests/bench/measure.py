@@ -41,25 +41,30 @@ def alternate(turns, *sides):
     ]
 
 
+def cpu_seconds(server):
+    """The CPU time that a server has used, with that of the children that it has waited for."""
+    fields = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+
 def settle(server, watch=lambda: None):
     """Waits until a server's start-up work, such as its first audit, is over."""
-    ticks = []
+    used = []
 
     def is_idle():
         watch()
-        fields = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()
-        ticks.append(int(fields[11]) + int(fields[12]))
-        return len(ticks) > 10 and ticks[-1] - ticks[-11] <= 1
+        used.append(cpu_seconds(server))
+        return len(used) > 10 and used[-1] - used[-11] < 0.015
 
     wait_for(is_idle, "an idle server", seconds=900, pause=0.05)
 
 
-def post_attestations(url, runs, clients, seconds, most):
+def post_attestations(url, runs, clients, seconds, most, pause="0s"):
     """The `count`, `rate`, `p50` and `p99` of at most `most` acknowledged attestations."""
-    each = most // clients
-    flags = {"port": url.rpartition(":")[2], "origin": ORIGIN, "clients": clients, "each": each}
+    flags = {"port": url.rpartition(":")[2], "origin": ORIGIN, "clients": clients, "pause": pause}
+    flags |= {"each": most // clients, "time": f"{seconds}s"}
     words = [f"-{name}={value}" for name, value in flags.items()]
-    return json.loads(run("load", *words, f"-time={seconds}s", input="\n".join(runs)).stdout)
+    return json.loads(run("load", *words, input="\n".join(runs)).stdout)
 
 
 def wrk(url, paths, connections, seconds, scratch):

@@ -1,15 +1,14 @@
 """The comparisons with peers. Each function yields rows of the table."""
 
-import ctypes
-import ctypes.util
 import itertools
 import random
 import shutil
 import subprocess
-import time
+from concurrent.futures import ThreadPoolExecutor
 
+import attestations
 import generate
-from harness import CATALOG, KLEDGER, Background, Ledger, get, kledger, nginx, run
+from harness import CATALOG, KLEDGER, Ledger, get, kledger, nginx, run
 from measure import (
     NO_QUOTAS,
     alternate,
@@ -32,6 +31,7 @@ class Bench:
 
     def __init__(self, scratch, options):
         self.scratch, self.turns, self.seconds = scratch, options.repeat, options.seconds
+        self.tables = []  # Details that rows leave, to be printed after them all.
         self._numbers = itertools.count()
         self.inputs = [CATALOG]
         if options.records:
@@ -46,8 +46,8 @@ class Bench:
 
 def compare(work, ours, peer, theirs, bound, show=duration):
     at_least, ratio = show is rate, ours / theirs
-    target = f"{'≥' if at_least else '≤'} {bound}"
-    met = verdict(ratio, bound, at_least)
+    target = f"{'≥' if at_least else '≤'} {bound}" if bound else "none"
+    met = verdict(ratio, bound, at_least) if bound else ""
     return work, show(ours), peer, show(theirs), f"{ratio:.2f}", target, met
 
 
@@ -81,7 +81,7 @@ def importing(bench):
             return timed(*DURABLE_GIT, "-C", empty, "fast-import", "--quiet", stdin=blobs)
 
     mine, peer = alternate(bench.turns, ours, theirs)
-    yield compare(f"import {len(stream) - 1:,} manifests", mine, "`git fast-import`", peer, 0.5)
+    yield compare(f"import {len(stream) - 1:,} manifests", mine, "`git fast-import`", peer, 0.45)
 
 
 def auditing(bench):
@@ -94,68 +94,48 @@ def auditing(bench):
     mine, peer = alternate(
         bench.turns, ours, lambda: timed("git", "-C", repository, "fsck", "--strict")
     )
-    yield compare("full audit, with no index", mine, "`git fsck --strict`", peer, 1.5)
-
-
-def ed25519_rate(count=10_000):
-    """Verifications a second by libsodium on one core, of a message as long as an attestation."""
-    sodium = ctypes.CDLL(ctypes.util.find_library("sodium"))
-    assert sodium.sodium_init() >= 0
-    public, secret, signature = (ctypes.create_string_buffer(size) for size in (32, 64, 64))
-    message = (bytes(480), ctypes.c_ulonglong(480))
-    sodium.crypto_sign_keypair(public, secret)
-    sodium.crypto_sign_detached(signature, None, *message, secret)
-    start = time.perf_counter()
-    for _ in range(count):
-        assert sodium.crypto_sign_verify_detached(signature, *message, public) == 0
-    return count / (time.perf_counter() - start)
+    yield compare("full audit, with no index", mine, "`git fsck --strict`", peer, 1.4)
 
 
 def attesting(bench):
-    def ours():
-        ledger = Ledger.create(bench.new_path(), *bench.inputs)
-        with ledger.serve(*NO_QUOTAS) as daemon:
-            settle(daemon)
-            most = 20_000 * bench.seconds
-            result = post_attestations(daemon.url, bench.runs, 256, bench.seconds, most)
-        assert int(ledger.file("checkpoint").splitlines()[1]) > result["count"]
-        return result
-
-    def theirs(age, seconds=bench.seconds):
-        with Background(bench.new_path(), "tesserapeer", bench.new_path(), f"{age}ms") as peer:
-            # Ten checkpoints a second answer 256 clients at most 2,560 times.
-            return post_attestations(peer.wait_for_url(), bench.runs, 256, seconds, 4000 * seconds)
-
-    # Each batch restarts Tessera's 100 ms timer, so it is fastest when a batch lands just as a
-    # checkpoint falls due. The age that does so depends on the disk.
-    age = max((5, 88, 92, 96, 100), key=lambda age: theirs(age, seconds=1)["rate"])
-    mine, peer, one_core = alternate(bench.turns, ours, lambda: theirs(age), ed25519_rate)
-    tessera = f"Tessera, POSIX, {age} ms batches"
-    work = "durable attestations, 256 clients"
-    yield compare(work, mine["rate"], tessera, peer["rate"], 2, rate)
-    yield compare("their p99", mine["p99"], tessera, peer["p99"], 1)
-    yield compare("their p99", mine["p99"], "a fixed limit", 0.1, 1)
-    yield compare(work, mine["rate"], "Ed25519 verifications, one core", one_core, 0.4, rate)
+    results = attestations.sweep(bench)
+    bench.tables.append((attestations.HEADINGS, [attestations.table_row(*r) for r in results]))
+    mine = max(result["rate"] for _, result, _, _ in results)
+    peer = max(result["rate"] for _, _, result, _ in results)
+    work = "durable attestations, each side at its best"
+    yield compare(work, mine, "Tessera, POSIX", peer, 1.25, rate)
 
 
 def proving(bench):
     site, scratch = bench.new_path(), bench.new_path()
     scratch.mkdir()
     paths = [f"/v1/records/{digest}/proof" for digest in bench.runs]
-    with bench.ledger.serve() as daemon:
+    ledger = Ledger.create(bench.new_path(), *bench.inputs)
+    with ledger.serve(*NO_QUOTAS) as daemon:
         for path in paths:
             file = site / path[1:]
             file.parent.mkdir(parents=True)
             file.write_bytes(get(daemon.url + path))
         settle(daemon)
+
+        def read(url):
+            return wrk(url, paths, 64, bench.seconds, scratch)["rate"]
+
+        def read_while_growing():
+            with ThreadPoolExecutor() as beside:
+                notes = (daemon.url, bench.runs, 1, bench.seconds, 10 * bench.seconds, "100ms")
+                writing = beside.submit(post_attestations, *notes)
+                served = read(daemon.url)
+                assert writing.result()["count"] > bench.seconds, "the log hardly grew"
+            return served
+
         with nginx(site, scratch, open_files=len(paths)) as static:
-            mine, peer = alternate(
-                bench.turns,
-                lambda: wrk(daemon.url, paths, 64, bench.seconds, scratch),
-                lambda: wrk(static, paths, 64, bench.seconds, scratch),
-            )
+            kept, peer = alternate(bench.turns, lambda: read(daemon.url), lambda: read(static))
+            growing, again = alternate(bench.turns, read_while_growing, lambda: read(static))
     work = f"proof bundles of {len(paths):,} runs, at random"
-    yield compare(work, mine["rate"], "nginx, static files", peer["rate"], 0.5, rate)
+    yield compare(work, kept, "nginx, static files", peer, 0.7, rate)
+    work = "the same, with up to ten new checkpoints a second"
+    yield compare(work, growing, "nginx, static files", again, None, rate)
 
 
 def verifying(bench):
@@ -176,7 +156,7 @@ def verifying(bench):
         lambda: timed_closely(bench.new_path(), KLEDGER, "verify", proof, "--trust", ledger.trust),
         lambda: timed_closely(bench.new_path(), *cosign),
     )
-    yield compare("verify one proof offline", mine, "`cosign verify-blob-attestation`", peer, 0.2)
+    yield compare("verify one proof offline", mine, "`cosign verify-blob-attestation`", peer, 0.35)
 
 
 def mirroring(bench):

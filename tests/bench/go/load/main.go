@@ -15,6 +15,8 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -29,6 +31,7 @@ var (
 	clients = flag.Int("clients", 256, "concurrent clients")
 	each    = flag.Int("each", 200, "the most that one client posts")
 	limit   = flag.Duration("time", 4*time.Second, "when clients stop posting")
+	pause   = flag.Duration("pause", 0, "how long a client waits after each reply")
 )
 
 type client struct {
@@ -72,6 +75,7 @@ func (c *client) post(until time.Time) {
 		_, err = io.Copy(io.Discard, reply.Body)
 		check(err)
 		c.latencies = append(c.latencies, time.Since(sent))
+		time.Sleep(*pause)
 	}
 }
 
@@ -89,6 +93,9 @@ func main() {
 	}
 
 	together(func(c *client) { c.prepare(runs) })
+	// A collection during the run would take its time from the log.
+	runtime.GC()
+	debug.SetGCPercent(-1)
 	start := time.Now()
 	together(func(c *client) { c.post(start.Add(*limit)) })
 	elapsed := time.Since(start)

@@ -1,7 +1,7 @@
 // Tesserapeer is Tessera's POSIX log behind the least handler that does
 // kledger's job: check the signature, append, and wait for a checkpoint.
 //
-// Usage: tesserapeer DIR BATCH_AGE
+// Usage: tesserapeer DIR BATCH_AGE BATCH_SIZE POLL_PERIOD
 package main
 
 import (
@@ -13,6 +13,8 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime/debug"
+	"strconv"
 	"time"
 
 	"github.com/transparency-dev/tessera"
@@ -22,18 +24,21 @@ import (
 	"kledger.test/bench/dsse"
 )
 
-const (
-	checkpointInterval = 100 * time.Millisecond // The least that the POSIX driver allows.
-	batchSize          = 1024                   // Above the number of clients, so that age alone ends a batch.
-	pollPeriod         = time.Millisecond
-)
+// The least that the POSIX driver allows.
+const checkpointInterval = 100 * time.Millisecond
 
 func main() {
-	if len(os.Args) != 3 {
-		log.Fatal("usage: tesserapeer DIR BATCH_AGE")
+	if len(os.Args) != 5 {
+		log.Fatal("usage: tesserapeer DIR BATCH_AGE BATCH_SIZE POLL_PERIOD")
 	}
 	batchAge, err := time.ParseDuration(os.Args[2])
 	check(err)
+	batchSize, err := strconv.ParseUint(os.Args[3], 10, 32)
+	check(err)
+	pollPeriod, err := time.ParseDuration(os.Args[4])
+	check(err)
+	// Memory is plentiful and the cores are not, so the collector runs seldom.
+	debug.SetGCPercent(800)
 	ctx := context.Background()
 	secret, _, err := note.GenerateKey(rand.Reader, "peer.example.org")
 	check(err)
@@ -44,7 +49,7 @@ func main() {
 	appender, _, reader, err := tessera.NewAppender(ctx, driver, tessera.NewAppendOptions().
 		WithCheckpointSigner(signer).
 		WithCheckpointInterval(checkpointInterval).
-		WithBatching(batchSize, batchAge).
+		WithBatching(uint(batchSize), batchAge).
 		WithGarbageCollectionInterval(0))
 	check(err)
 	awaiter := tessera.NewPublicationAwaiter(ctx, reader.ReadCheckpoint, pollPeriod)
