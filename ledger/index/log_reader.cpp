@@ -73,6 +73,11 @@ void read_record_if_any(const FileTree& files, ReadEntry& read) {
 
 }  // namespace
 
+void read_required_record(const FileTree& files, ReadEntry& read) {
+  const std::string path = record_path(read.position, read.entry.digest, read.entry.kind);
+  open_record(read, path, files.require(path));
+}
+
 std::string read_tile(const FileTree& files, const Tile& tile) {
   if (!tile.is_partial()) return files.require(tile.path());
   if (auto partial = read_naming_path(files, tile.path())) return std::move(*partial);
