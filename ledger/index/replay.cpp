@@ -120,7 +120,7 @@ class Replayer {
       const auto is_same = [](const Listed* admitted, const Listed& logged) {
         return admitted == &logged;
       };
-      if (!std::ranges::equal(admit(index_, *open_), open_->records, is_same)) {
+      if (!std::ranges::equal(admit(index_, *open_, chains_), open_->records, is_same)) {
         throw refused(code::records_mismatch,
                       "the entries after this statement are not those that it admits");
       }
@@ -146,6 +146,7 @@ class Replayer {
   std::optional<Submission> open_;
   std::vector<Time> times_;  // of the open submission's entries
   std::map<std::string, Tile> partial_tiles_;
+  SupersessionChains chains_;
   bool broken_ = false;
   std::unordered_set<Digest> seen_;  // since the fault
 };
@@ -172,7 +173,7 @@ void check_tiles(const FileTree& files, std::uint64_t old_size, const Appender& 
 }
 
 void replay_into(Findings& findings, const FileTree& files, const TreeHead& head, Appender& index,
-                const std::stop_token& stop) {
+                 const std::stop_token& stop) {
   const Position from = index.size();
   const auto leaves = read_leaves(files, index.edge(), head, findings);
   if (!leaves) return;

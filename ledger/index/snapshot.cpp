@@ -46,6 +46,11 @@ Positions Snapshot::statements_signed_by(const std::string& fingerprint, Positio
   return positions_under(Table::signers, fingerprint + ' ', from, most);
 }
 
+bool Snapshot::may_have_signed(const std::string& fingerprint, Position first, Position end) const {
+  const Positions next = statements_signed_by(fingerprint, first, 1);
+  return !next.empty() && next.front() < end;
+}
+
 Positions Snapshot::filed_under_notes() const {
   const std::string lowest = LookupKey::notes(Digest()).packed();
   Positions positions;

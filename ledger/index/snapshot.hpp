@@ -45,6 +45,8 @@ class Snapshot : public ProvableLog {
   [[nodiscard]] Positions lookup(const LookupKey& key) const override;
   [[nodiscard]] std::shared_ptr<const Statement> statement(Position position) const override;
   [[nodiscard]] Facts facts(Position first) const override;
+  [[nodiscard]] bool may_have_signed(const std::string& fingerprint, Position first,
+                                     Position end) const override;
   [[nodiscard]] Hash subtree_hash(unsigned level, std::uint64_t n) const override;
   [[nodiscard]] std::optional<std::string_view> page(std::string_view name) const override;
 

@@ -16,7 +16,28 @@ class CorrectionPlanner {
                     std::vector<Warning>& warnings)
       : ledger_(ledger), inputs_(inputs), known_(known), warnings_(warnings) {}
 
-  std::vector<NeededCorrection> take() { return std::move(needed_); }
+  // Each chain of supersessions goes oldest link first. Then no link's successor has one yet, so a
+  // daemon that is sent them one by one has no chain to walk in search of a cycle.
+  std::vector<NeededCorrection> take() {
+    std::map<Digest, std::size_t> links_awaited;
+    for (const auto& [old, successor] : successors_) ++links_awaited[successor];
+    std::map<Digest, NeededCorrection> put_off;
+    std::vector<NeededCorrection> ordered;
+    for (NeededCorrection& needed : needed_) {
+      if (needed.source.supersedes_id.empty()) {
+        ordered.push_back(std::move(needed));
+        continue;
+      }
+      Digest old = needed.draft.subjects.front().digest;
+      put_off.emplace(old, std::move(needed));
+      while (put_off.contains(old) && links_awaited[old] == 0) {
+        ordered.push_back(std::move(put_off.extract(old).mapped()));
+        old = successors_.at(old);
+        --links_awaited[old];
+      }
+    }
+    return ordered;
+  }
 
   void add(const Correction& row) {
     if (inputs_.find(row.record) == nullptr && !find_record(ledger_, row.record))
@@ -48,8 +69,8 @@ class CorrectionPlanner {
       throw refused(code::kind_mismatch, "it supersedes a record of another kind")
           .at(row.place.str());
     try {
-      require_no_cycle(*old, row.record,
-                       [this](const Digest& record) { return successor_of(record); });
+      chains_.require_no_cycle(*old, row.record,
+                               [this](const Digest& record) { return successor_of(record); });
     } catch (const Error& error) {
       throw error.at(row.place.str());
     }
@@ -92,6 +113,7 @@ class CorrectionPlanner {
   std::vector<NeededCorrection> needed_;
   std::set<Digest> retracted_;
   std::map<Digest, Digest> successors_;
+  SupersessionChains chains_;
 };
 
 }  // namespace

@@ -111,12 +111,13 @@ void check_retraction(const View& view, const Retraction& retraction) {
 }
 
 // Establishes that a record has at most one successor, of its own kind.
-void check_supersession(const View& view, const Supersession& supersession) {
+void check_supersession(const View& view, const Supersession& supersession,
+                        SupersessionChains& chains) {
   const Kind kind = require_record(view, supersession.record).kind();
   if (require_record(view, supersession.successor).kind() != kind)
     throw refused(code::kind_mismatch, "a {} can be superseded only by another", name_of(kind));
-  require_no_cycle(supersession.record, supersession.successor,
-                   [&](const Digest& record) { return successor_of(view, record); });
+  chains.require_no_cycle(supersession.record, supersession.successor,
+                          [&](const Digest& record) { return successor_of(view, record); });
   if (successor_of(view, supersession.record)) {
     throw refused(code::already_superseded, "{} is already superseded; reinstate it first",
                   supersession.record.str());
@@ -157,6 +158,12 @@ void check_moderation(const View& view, const Moderation& moderation) {
 }  // namespace
 
 std::vector<const Listed*> admit(const View& view, const Submission& submission) {
+  SupersessionChains chains;
+  return admit(view, submission, chains);
+}
+
+std::vector<const Listed*> admit(const View& view, const Submission& submission,
+                                 SupersessionChains& chains) {
   const Statement& statement = submission.statement;
   authorize(statement, view.size(), view.policies());
   require_signed_records(submission);
@@ -167,8 +174,11 @@ std::vector<const Listed*> admit(const View& view, const Submission& submission)
       [&](const Publication&) { require_unbound_ids(view, records); },
       [&](const ControlledRerun& rerun) { check_rerun(view, rerun, submission); },
       [&](const Retraction& retraction) { check_retraction(view, retraction); },
-      [&](const Supersession& supersession) { check_supersession(view, supersession); },
-      [&](const Reinstatement& reinstatement) { check_reinstatement(view, reinstatement); },
+      [&](const Supersession& supersession) { check_supersession(view, supersession, chains); },
+      [&](const Reinstatement& reinstatement) {
+        check_reinstatement(view, reinstatement);
+        chains.forget();
+      },
       [&](const NoteOnRun& note) { require_run(view, note.run); },
       [&](const Withdrawal& withdrawal) { check_withdrawal(view, withdrawal, statement.signer()); },
       [&](const Moderation& moderation) { check_moderation(view, moderation); });

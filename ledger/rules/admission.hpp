@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "ledger/rules/lifecycle.hpp"
 #include "ledger/rules/submission.hpp"
 #include "ledger/rules/view.hpp"
 
@@ -13,5 +14,9 @@ namespace kledger {
 ///
 /// The bytes and facts of a record that `view` already holds are not read.
 std::vector<const Listed*> admit(const View& view, const Submission& submission);
+
+/// The same, for a series of submissions to one growing view, which share `chains`.
+std::vector<const Listed*> admit(const View& view, const Submission& submission,
+                                 SupersessionChains& chains);
 
 }  // namespace kledger

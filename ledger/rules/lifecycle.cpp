@@ -1,5 +1,7 @@
 #include "ledger/rules/lifecycle.hpp"
 
+#include <vector>
+
 #include "ledger/base/errors.hpp"
 
 namespace kledger {
@@ -29,12 +31,28 @@ std::optional<Digest> successor_of(const View& view, const Digest& record) {
   return supersession ? std::optional(supersession->successor) : std::nullopt;
 }
 
-void require_no_cycle(const Digest& record, const Digest& successor,
-                      const std::function<std::optional<Digest>(const Digest&)>& next) {
-  for (auto reached = std::optional(successor); reached; reached = next(*reached)) {
+void SupersessionChains::require_no_cycle(const Digest& record, const Digest& successor,
+                                          const SuccessorOf& next) {
+  // A record with no successor can only be at the end of a chain.
+  for (auto reached = std::optional(next(record) ? successor : end_of(successor, next)); reached;
+       reached = next(*reached)) {
     if (reached == record)
       throw refused(code::supersession_cycle, "{} would come to supersede itself", record.str());
   }
+}
+
+Digest SupersessionChains::end_of(const Digest& record, const SuccessorOf& next) {
+  std::vector<Digest> passed;
+  Digest end = record;
+  while (true) {
+    const auto shortcut = shortcuts_.find(end);
+    const auto later = shortcut != shortcuts_.end() ? std::optional(shortcut->second) : next(end);
+    if (!later) break;
+    passed.push_back(end);
+    end = *later;
+  }
+  for (const Digest& earlier : passed) shortcuts_[earlier] = end;
+  return end;
 }
 
 }  // namespace kledger

@@ -3,6 +3,7 @@
 // Whether the maintainers still call a record good.
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -37,8 +38,22 @@ Lifecycle lifecycle_of(const View& view, const Digest& record);
 
 std::optional<Digest> successor_of(const View& view, const Digest& record);
 
-/// Throws `SUPERSESSION_CYCLE` if following `next` from `successor` reaches `record`.
-void require_no_cycle(const Digest& record, const Digest& successor,
-                      const std::function<std::optional<Digest>(const Digest&)>& next);
+/// Finds cycles of supersessions. It remembers where each chain that it has walked ends, so that
+/// a long chain is not walked again for each new link. Between calls, links may only be added.
+class SupersessionChains {
+ public:
+  using SuccessorOf = std::function<std::optional<Digest>(const Digest&)>;
+
+  /// Throws `SUPERSESSION_CYCLE` if following `next` from `successor` reaches `record`.
+  void require_no_cycle(const Digest& record, const Digest& successor, const SuccessorOf& next);
+
+  /// Must be called when a link is removed.
+  void forget() { shortcuts_.clear(); }
+
+ private:
+  Digest end_of(const Digest& record, const SuccessorOf& next);
+
+  std::map<Digest, Digest> shortcuts_;  // From a record to a later one of its chain.
+};
 
 }  // namespace kledger

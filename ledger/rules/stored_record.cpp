@@ -1,21 +1,36 @@
 #include "ledger/rules/stored_record.hpp"
 
+#include <algorithm>
+
+#include "ledger/base/limits.hpp"
 #include "ledger/json/parse.hpp"
 
 namespace kledger {
+namespace {
+
+// Whether a key since found compromised admitted the entry at `position`. Its statement is among
+// the few entries before it, and is opened only if such a key may have signed one of those.
+bool is_void_entry(const View& view, Position position) {
+  const Policy& policy = view.policies().latest();
+  const Position earliest = position - std::min<Position>(position, limits::subjects);
+  const auto may_void = [&](const auto& revocation) {
+    const auto& [key, from] = revocation;
+    return from < position && view.may_have_signed(key, std::max(from, earliest), position);
+  };
+  if (std::ranges::none_of(policy.revocations, may_void)) return false;
+  const Position by = view.entry(position).by;
+  return policy.voids(view.statement(by)->signer(), by);
+}
+
+}  // namespace
 
 std::optional<StoredRecord> find_record(const View& view, const Digest& digest) {
   Positions entries = view.lookup(LookupKey::record(digest));
   if (entries.empty()) return std::nullopt;
   const Position first = entries.front();
   Facts facts = view.facts(first);
-  const Policy& policy = view.policies().latest();
-  if (!policy.revocations.empty() && facts.kind != Kind::statement) {
-    std::erase_if(entries, [&](Position position) {
-      const Position by = view.entry(position).by;
-      return policy.voids(view.statement(by)->signer(), by);
-    });
-  }
+  if (facts.kind != Kind::statement)
+    std::erase_if(entries, [&](Position position) { return is_void_entry(view, position); });
   return StoredRecord{digest, first, std::move(entries), std::move(facts)};
 }
 

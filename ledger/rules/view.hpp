@@ -28,6 +28,13 @@ class View {
   /// Both take the position of a record's first entry.
   [[nodiscard]] virtual Facts facts(Position first) const = 0;
   [[nodiscard]] virtual std::string manifest(Position first) const = 0;
+
+  /// Returns false only if the key signed no statement from `first` up to but not including `end`.
+  /// A view that knows this cheaply saves its reader from opening those statements.
+  [[nodiscard]] virtual bool may_have_signed(const std::string& /*fingerprint*/, Position /*first*/,
+                                             Position /*end*/) const {
+    return true;
+  }
 };
 
 /// Passes everything to another view. A base for views that change one thing.
@@ -45,6 +52,10 @@ class ViewOf : public View {
   [[nodiscard]] Facts facts(Position first) const override { return whole_.facts(first); }
   [[nodiscard]] std::string manifest(Position first) const override {
     return whole_.manifest(first);
+  }
+  [[nodiscard]] bool may_have_signed(const std::string& fingerprint, Position first,
+                                     Position end) const override {
+    return whole_.may_have_signed(fingerprint, first, end);
   }
 
  private:

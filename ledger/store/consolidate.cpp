@@ -13,45 +13,62 @@
 namespace kledger {
 namespace {
 
-// Copying a pack of some 18,000 objects is slow, and worth it only once there are many such.
+// Copying a pack of some 18,000 objects, or of a few large ones, is slow. It is worth it only once
+// there are many such packs.
 constexpr std::uintmax_t large_index_bytes = 512 * limits::kib;
+constexpr std::uintmax_t large_pack_bytes = 8 * limits::mib;
 constexpr std::ptrdiff_t large_packs_tolerated = 64;
 
 Path with_extension(Path path, const char* extension) {
   return path.replace_extension(extension);
 }
 
-// Index files, with their sizes, which grow with the number of objects.
-std::vector<std::pair<std::uintmax_t, Path>> list_packs(const Path& repository) {
-  std::vector<std::pair<std::uintmax_t, Path>> packs;
+std::vector<Path> list_pack_indexes(const Path& repository) {
+  std::vector<Path> indexes;
   for (const auto& file : std::filesystem::directory_iterator(pack_folder(repository))) {
-    std::error_code vanished;
-    if (file.path().extension() != ".idx" || !file.path().filename().string().starts_with("pack-"))
-      continue;
-    const std::uintmax_t size = file.file_size(vanished);
-    if (!vanished) packs.emplace_back(size, file.path());
+    if (file.path().extension() == ".idx" && file.path().filename().string().starts_with("pack-"))
+      indexes.push_back(file.path());
+  }
+  return indexes;
+}
+
+struct WeighedPack {
+  std::uintmax_t bytes;  // What copying it would write.
+  Path index;
+  bool is_large;
+};
+
+// Leaves out a pack that is being removed.
+std::vector<WeighedPack> weigh_packs(const Path& repository) {
+  std::vector<WeighedPack> packs;
+  for (const Path& index : list_pack_indexes(repository)) {
+    std::error_code no_index;
+    std::error_code no_pack;
+    const std::uintmax_t index_bytes = file_size(index, no_index);
+    const std::uintmax_t pack_bytes = file_size(with_extension(index, ".pack"), no_pack);
+    if (no_index || no_pack) continue;
+    packs.push_back({index_bytes + pack_bytes, index,
+                     index_bytes >= large_index_bytes || pack_bytes >= large_pack_bytes});
   }
   return packs;
 }
 
 std::vector<Path> choose_packs(const Path& repository, std::size_t tolerated) {
-  auto packs = list_packs(repository);
-  const auto is_large = [](const auto& pack) { return pack.first >= large_index_bytes; };
-  if (std::ranges::count_if(packs, is_large) <= large_packs_tolerated)
-    std::erase_if(packs, is_large);
+  std::vector<WeighedPack> packs = weigh_packs(repository);
+  if (std::ranges::count_if(packs, &WeighedPack::is_large) <= large_packs_tolerated)
+    std::erase_if(packs, [](const WeighedPack& pack) { return pack.is_large; });
   if (packs.size() <= tolerated) return {};
-  std::erase_if(packs, [](const auto& pack) {
-    return is_present(with_extension(pack.second, ".keep")) ||
-           !is_present(with_extension(pack.second, ".pack"));
+  std::erase_if(packs, [](const WeighedPack& pack) {
+    return is_present(with_extension(pack.index, ".keep"));
   });
-  std::ranges::sort(packs);
+  std::ranges::sort(packs, {}, &WeighedPack::bytes);
   std::size_t merged = 0;
   std::uintmax_t smaller = 0;
-  for (std::size_t i = 0; i < packs.size(); smaller += packs[i++].first) {
-    if (packs[i].first < 2 * smaller) merged = i + 1;
+  for (std::size_t i = 0; i < packs.size(); smaller += packs[i++].bytes) {
+    if (packs[i].bytes < 2 * smaller) merged = i + 1;
   }
   std::vector<Path> chosen;
-  for (std::size_t i = 0; i < merged; ++i) chosen.push_back(packs[i].second);
+  for (std::size_t i = 0; i < merged; ++i) chosen.push_back(packs[i].index);
   return chosen;
 }
 
@@ -115,7 +132,7 @@ void remove_debris(const Path& repository) {
 }  // namespace
 
 std::size_t count_packs(const Path& repository) {
-  return list_packs(repository).size();
+  return list_pack_indexes(repository).size();
 }
 
 std::size_t consolidate(const Path& repository, std::size_t tolerated) {

@@ -1,5 +1,6 @@
 #include "ledger/system/compression.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #define ZLIB_CONST
@@ -122,6 +123,27 @@ libdeflate_compressor* compressor(Effort effort) {
   return (effort == Effort::store ? storing : fast).get();
 }
 
+std::size_t zstd_result(std::size_t result) {
+  if (ZSTD_isError(result) != 0)
+    throw uncheckable(code::internal, "zstd failed: {}", ZSTD_getErrorName(result));
+  return result;
+}
+
+void append_zstd(std::string& out, ZSTD_CCtx* stream, std::string_view bytes,
+                 ZSTD_EndDirective directive) {
+  ZSTD_inBuffer input{bytes.data(), bytes.size(), 0};
+  const std::size_t room = std::min(step_bytes, bytes.size() + 4 * limits::kib);
+  for (bool done = false; !done;) {
+    const std::size_t had = out.size();
+    out.resize(had + room);
+    ZSTD_outBuffer output{out.data() + had, room, 0};
+    const std::size_t unwritten =
+        zstd_result(ZSTD_compressStream2(stream, &output, &input, directive));
+    out.resize(had + output.pos);
+    done = directive == ZSTD_e_end ? unwritten == 0 : input.pos == input.size;
+  }
+}
+
 }  // namespace
 
 ByteSource unpacked(ByteSource source, std::size_t most) {
@@ -154,6 +176,28 @@ std::string gzip(std::string_view bytes) {
   std::string out(libdeflate_gzip_compress_bound(fast, bytes.size()), '\0');
   out.resize(libdeflate_gzip_compress(fast, bytes.data(), bytes.size(), out.data(), out.size()));
   return out;
+}
+
+std::string zstd(std::string_view bytes) {
+  thread_local const Owned<ZSTD_CCtx, ZSTD_freeCCtx> stream(ZSTD_createCCtx());
+  ZSTD_CCtx_reset(stream.get(), ZSTD_reset_session_only);
+  std::string out;
+  append_zstd(out, stream.get(), bytes, ZSTD_e_end);
+  return out;
+}
+
+LongZstdPacker::LongZstdPacker() : stream_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
+  zstd_result(ZSTD_CCtx_setParameter(stream_.get(), ZSTD_c_enableLongDistanceMatching, 1));
+  zstd_result(ZSTD_CCtx_setParameter(stream_.get(), ZSTD_c_checksumFlag, 1));
+}
+
+void LongZstdPacker::add(std::string_view bytes) {
+  append_zstd(packed_, stream_.get(), bytes, ZSTD_e_continue);
+}
+
+std::string LongZstdPacker::finish() && {
+  append_zstd(packed_, stream_.get(), "", ZSTD_e_end);
+  return std::move(packed_);
 }
 
 std::uint32_t crc32_of(std::string_view bytes, std::uint32_t earlier) {

@@ -2,8 +2,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
+
+struct ZSTD_CCtx_s;
 
 namespace kledger {
 
@@ -21,6 +24,24 @@ enum class Effort : std::uint8_t { store, fast };
 
 void append_zlib(std::string& out, std::string_view bytes, Effort effort);
 std::string gzip(std::string_view bytes);
+
+/// One zstd frame, whose window is small enough for a browser.
+std::string zstd(std::string_view bytes);
+
 std::uint32_t crc32_of(std::string_view bytes, std::uint32_t earlier = 0);
+
+/// Makes one zstd frame of many parts. As `zstd --long` does, it finds what a part repeats of the
+/// 128 MiB before it.
+class LongZstdPacker {
+ public:
+  LongZstdPacker();
+
+  void add(std::string_view bytes);
+  std::string finish() &&;
+
+ private:
+  std::shared_ptr<ZSTD_CCtx_s> stream_;
+  std::string packed_;
+};
 
 }  // namespace kledger

@@ -120,6 +120,7 @@ std::vector<Placement> Writer::append(std::span<const Submission> submissions,
   Appender log(ledger_.index());
   Batch batch(log, *tree_);
   std::vector<Placement> placements;
+  SupersessionChains chains;
   for (const Submission& submission : submissions) {
     const Statement& statement = submission.statement;
     std::vector<const Listed*> records;
@@ -128,7 +129,7 @@ std::vector<Placement> Writer::append(std::span<const Submission> submissions,
         placements.emplace_back(Placed{*earlier, false});
         continue;
       }
-      records = admit(log, submission);
+      records = admit(log, submission, chains);
       // A policy must not lock the writer out.
       if (const auto* change = statement.as<PolicyChange>())
         std::ignore = load_log_keys(folder_, *change->policy);

@@ -51,7 +51,8 @@ void check_log(const FileTree& files, const Trust& trust, const AuditOptions& op
   report.findings = replay_for(trust, files, checkpoint, log, options.stop);
   if (log.size() < checkpoint.size()) return;
   check_for_strays(files, log, report.findings);
-  if (options.since) check_extends(*options.since, checkpoint, log, report.findings);
+  for (const Checkpoint& earlier : options.since)
+    check_extends(earlier, checkpoint, log, report.findings);
   if (!report.findings.ok()) return;
   report.findings.check([&] {
     const std::uint64_t size = require_witnessed(checkpoint, files, log, trust, options.quorum);
@@ -90,8 +91,10 @@ Findings replay_for(const Trust& trust, const FileTree& files, const Checkpoint&
 }
 
 AuditReport audit(const FileTree& files, const Trust& trust, const AuditOptions& options) {
-  if (options.since && trust.log_signers(*options.since).empty())
-    throw bad_usage("the earlier checkpoint is not signed by the trusted log");
+  for (const Checkpoint& earlier : options.since) {
+    if (trust.log_signers(earlier).empty())
+      throw bad_usage("the earlier checkpoint is not signed by the trusted log");
+  }
   AuditReport report;
   try {
     check_log(files, trust, options, report);

@@ -14,7 +14,7 @@
 namespace kledger {
 
 struct AuditOptions {
-  std::optional<Checkpoint> since{};  ///< An earlier checkpoint that the log must extend.
+  std::vector<Checkpoint> since{};  ///< Earlier checkpoints that the log must extend.
   Quorum quorum = Quorum::required;
   Path scratch = std::filesystem::temp_directory_path();
   std::stop_token stop{};

@@ -77,31 +77,32 @@ int prove(Session& session) {
   const std::string file = arguments.text("--output", "-");
   if (session.export_file())
     throw bad_usage("a catalog export is unsigned, so there is nothing to prove from it");
-  std::string proof;
+  const auto saved = std::make_shared<ProofFile>(file);
   std::string subject = "of " + ref.str();
   bool present = true;
   if (arguments.has("--tlog-proof")) {
     if (extras != Extras()) throw bad_usage("a --tlog-proof cannot prove --notes or --rank");
     const Digest digest = session.resolve(ref.str());
-    proof = session.ledger().get("/v1/records/" + digest.str() + "/tlog-proof");
-    const TlogProof given = TlogProof::parse(proof);
+    const std::string text = session.ledger().get("/v1/records/" + digest.str() + "/tlog-proof");
+    const TlogProof given = TlogProof::parse(text);
     if (given.included_entry().digest != digest)
       throw refused(code::bad_proof, "the ledger's proof is not about {}", digest.str());
     if (!session.find_trust_file().empty() &&
         session.trust().log_signers(Checkpoint::parse(given.checkpoint)).empty())
       throw refused(code::untrusted_checkpoint,
                     "the proof is not signed by a log key in the trust file");
+    saved->add(text);
   } else {
     const bool checks =
         session.ledger().location().is_remote() && !session.find_trust_file().empty();
     ProofSource source(checks ? std::optional(session.trust()) : std::nullopt, &session.ledger(),
-                       {.remembers = true, .keeps_bundles = true});
+                       {.remembers = true, .saves_to = saved});
     const RecordVerdict verdict = source.verdict_on(ref, extras);
-    proof = source.kept_bundles();
     present = verdict.present() != nullptr;
     subject = present ? "of " + verdict.ref.str()
                       : "that " + verdict.ref.str() + " is not in this ledger";
   }
+  const std::string proof = std::move(*saved).finish();
   write_output(file, proof);
   if (file == "-") return 0;
   if (!session.wants_json()) say("Wrote a proof {} to {} ({} bytes).", subject, file, proof.size());
@@ -113,7 +114,7 @@ int prove(Session& session) {
 int audit_and_report(Session& session, const Location& location) {
   AuditOptions options;
   if (session.arguments.has("--since"))
-    options.since = read_checkpoint_file(session.arguments.text("--since"));
+    options.since = read_checkpoints(session.arguments.text("--since"));
   const bool own_trust = session.find_trust_file().empty() && location.folder();
   const Trust trust =
       own_trust ? Trust::parse(read_file(location.folder()->trust())) : session.trust();
@@ -142,8 +143,9 @@ Commands auditor_commands() {
         rank,
         {"--max-age", "TIME", "Refuse a proof older than this, such as 7d"},
         {"--since", "WHEN",
-         "Refuse a proof older than a size, a date, or the checkpoint in a file"},
-        {"--save-proofs", "FILE", "Save every proof that was used"},
+         "Refuse a proof older than a size, a date, or the checkpoints in a file"},
+        {"--save-proofs", "FILE",
+         "Save every proof that was used, compressed if FILE ends in .zst"},
         {"--proofs", "FILE",
          "Check against saved proofs; with --ledger too, say what has changed since", Count::any}},
        verify},
@@ -157,7 +159,8 @@ Commands auditor_commands() {
        "Save a proof that a record is, or is not, in the ledger",
        "kledger prove sha256:9c85ed255343 -o run.proof",
        {ref_argument,
-        {"--output", "FILE", "Where to write it (default: standard output)"},
+        {"--output", "FILE",
+         "Where to write it (default: standard output), compressed if FILE ends in .zst"},
         notes,
         rank,
         {"--tlog-proof", nullptr,
@@ -167,7 +170,8 @@ Commands auditor_commands() {
        "Check a whole ledger from its files, trusting only the trust file",
        "kledger audit --ledger clone --trust trust",
        {{"PLACE", nullptr, "The same as --ledger"},
-        {"--since", "FILE", "An earlier checkpoint, proof or receipt that the log must extend"}},
+        {"--since", "FILE",
+         "An earlier checkpoint, receipt or file of proofs that the log must extend"}},
        audit_command},
   };
 }

@@ -22,8 +22,7 @@ Freshness freshness_in(const Arguments& arguments) {
   if (since.empty()) return freshness;
   freshness.since_size = parse_decimal(since).value_or(0);
   freshness.since_time = since.size() == 10 ? parse_date(since) : parse_time(since);
-  if (freshness.since_size == 0 && !freshness.since_time)
-    freshness.since = read_checkpoint_file(since);
+  if (freshness.since_size == 0 && !freshness.since_time) freshness.since = read_checkpoints(since);
   return freshness;
 }
 
@@ -43,12 +42,13 @@ ProofSource open_source(Session& session, bool has_saved) {
   if (session.export_file())
     refuse_options(arguments, {"--proofs", "--save-proofs", "--max-age", "--since"},
                    "a catalog export, which nobody has signed");
+  const std::string file = arguments.text("--save-proofs");
   Connection* ledger = live ? &session.ledger() : nullptr;
   return {session.trust(),
           ledger,
           {.freshness = freshness_in(arguments),
            .remembers = true,
-           .keeps_bundles = arguments.has("--save-proofs")}};
+           .saves_to = file.empty() ? nullptr : std::make_shared<ProofFile>(file)}};
 }
 
 void print_verdict(const Checked& checked) {
@@ -84,13 +84,14 @@ bool looks_like_proof(std::string_view text) {
 }
 
 // Each proof gives its own verdict. A ledger adds what has changed since, and the worse decides.
-int verify_saved(Session& session, std::string_view text, const std::string& label) {
+int verify_saved(Session& session, const PaperInput& input) {
   refuse_options(session.arguments, {"--proofs", "--strict", "--format"}, "a file of proofs");
   ProofSource source = open_source(session, true);
   std::vector<Checked> results;
   PlainJson verdicts;
-  for (const Json& bundle : parse_json_values(text, {label}))
+  read_proofs(input.content, input.unread, input.file, [&](const Json& bundle) {
     verdicts.push_back(*results.emplace_back(check_verdict(source.add_saved(bundle))).verdict);
+  });
   std::vector<Checked> all = results;
   for (const Checked& saved : results)
     all.push_back(
@@ -138,17 +139,18 @@ int verify_tlog_proof(Session& session, std::string_view text) {
 }
 
 // What checks itself with no ledger: a proof, a receipt, or a mirror's evidence of a fork.
-bool is_checked_offline(std::string_view text) {
-  text = trim(text);
-  return text.starts_with("c2sp.org/tlog-proof") || looks_like_proof(text) ||
+bool is_checked_offline(const PaperInput& input) {
+  const std::string_view text = trim(input.content);
+  return input.unread || text.starts_with("c2sp.org/tlog-proof") || looks_like_proof(text) ||
          (text.starts_with('{') && (contains(text, fmt::format("\"{}", Fork::format)) ||
                                     contains(text, "\"c2sp.org/tlog-proof")));
 }
 
-int verify_offline(Session& session, std::string_view text, const std::string& label) {
+int verify_offline(Session& session, const PaperInput& input) {
+  const std::string_view text = input.content;
+  if (input.unread || looks_like_proof(text)) return verify_saved(session, input);
   if (!trim(text).starts_with('{')) return verify_tlog_proof(session, text);
-  if (looks_like_proof(text)) return verify_saved(session, text, label);
-  const Json json = parse_json(text, {label});
+  const Json json = parse_json(text, {input.file});
   if (json["format"].text() == Fork::format)
     throw refused(code::fork, "proven: {}", Fork::verify(json, session.trust()).summary());
   return verify_tlog_proof(session, Receipt::read(json).proof);
@@ -178,7 +180,7 @@ PaperInput read_subject(const std::string& subject) {
   if (subject != "-" && !is_present(subject) && !names_a_file(subject)) return {subject, ""};
   if (is_ledger_folder(subject))
     throw bad_usage("{} holds no paper, and a ledger is verified on its own", subject);
-  return read_paper_input(subject);
+  return read_paper_or_first_proof(subject);
 }
 
 // A static host has no status, and saved proofs alone open no ledger.
@@ -192,18 +194,6 @@ std::optional<Alarm> warn_of_alarm_at_source(const Session& session) {
 
 Extras extras_in(const Arguments& arguments) {
   return {arguments.has("--notes"), arguments.has("--rank")};
-}
-
-Checkpoint read_checkpoint_file(const std::string& name) {
-  const std::string text = read_text(name);
-  const Json json = parse_json_quickly(text).value_or(Json());
-  std::string note = json["checkpoint"].text_or(json["proof"].text_or(text));
-  try {
-    if (note.starts_with(TlogProof::header)) note = TlogProof::parse(note).checkpoint;
-    return Checkpoint::parse(tidy_lines(note));
-  } catch (const Error& error) {
-    throw bad_usage("{}: {}", name, error.what());
-  }
 }
 
 std::optional<Alarm> warn_of_alarm(const Session& session, const Location& location) {
@@ -245,8 +235,8 @@ int conclude(Session& session, const ProofSource& source, PlainJson answer, int 
     if (!session.wants_json())
       say("This rests on the unsigned file {}, which no ledger vouches for.", *file);
   }
-  if (const std::string file = session.arguments.text("--save-proofs"); !file.empty())
-    write_output(file, source.kept_bundles());
+  if (ProofFile* saved = source.saves_to())
+    write_output(session.arguments.text("--save-proofs"), std::move(*saved).finish());
   return session.finish(answer, exit_code);
 }
 
@@ -268,11 +258,11 @@ int verify(Session& session) try {
   std::vector<PaperInput> inputs;
   for (const std::string& subject : subjects) {
     if (!one_name) inputs.push_back(read_subject(subject));
-    if (one_name || !is_checked_offline(inputs.back().content)) continue;
+    if (one_name || !is_checked_offline(inputs.back())) continue;
     if (subjects.size() > 1)
       throw bad_usage("{} is a proof; verify it on its own, or pass it to --proofs",
                       inputs.back().file);
-    return verify_offline(session, inputs.back().content, inputs.back().file);
+    return verify_offline(session, inputs.back());
   }
   if (!one_name && !arguments.has("--proofs") && !session.has_ledger() &&
       std::ranges::none_of(inputs, has_anything_to_check))
@@ -281,8 +271,8 @@ int verify(Session& session) try {
 
   ProofSource source = open_source(session, arguments.has("--proofs"));
   for (const std::string& file : arguments.list("--proofs")) {
-    for (const Json& bundle : parse_json_values(read_text(file), {input_label(file)}))
-      source.add_saved(bundle);
+    read_proofs("", open_input(file), input_label(file),
+                [&](const Json& bundle) { source.add_saved(bundle); });
   }
   if (!one_name) return verify_documents(session, source, inputs);
   const Checked checked =

@@ -16,11 +16,15 @@ struct PaperInput {
   std::string content;
   std::string file;
   Path folder{};
+  ByteSource unread{};  ///< If set, `content` is only the start of a file of proofs.
 };
 
 /// Reads a file, the main file of a LaTeX folder, or standard input for `-`. What cannot be read
 /// proves nothing, so this throws no refusal.
 PaperInput read_paper_input(const std::string& path);
+
+/// As read_paper_input(), but stops after a first line that is a proof as kledger saves one.
+PaperInput read_paper_or_first_proof(const std::string& path);
 
 /// Checks each citation, pasted page and manifest in `inputs`, a row for each.
 int verify_documents(Session& session, ProofSource& source, std::span<const PaperInput> inputs);
@@ -37,7 +41,8 @@ int conclude(Session& session, const ProofSource& source, PlainJson answer, int 
 
 Extras extras_in(const Arguments& arguments);
 
-/// A checkpoint from a file that may have been pasted, or from a proof or receipt.
-Checkpoint read_checkpoint_file(const std::string& name);
+/// The distinct checkpoints, smallest first, of a file that holds proofs, a receipt, or a
+/// checkpoint that may have been pasted.
+std::vector<Checkpoint> read_checkpoints(const std::string& name);
 
 }  // namespace kledger

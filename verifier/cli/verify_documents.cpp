@@ -113,17 +113,46 @@ Path only_paper_in(const std::string& folder) {
                     excerpt(papers[0].filename().string()), excerpt(papers[1].filename().string()));
 }
 
-}  // namespace
+Error as_unreadable(const Error& error) {
+  return {Failure::uncheckable, error.code(), error.what()};
+}
 
-PaperInput read_paper_input(const std::string& path) try {
+PaperInput open_paper_input(const std::string& path) {
   const Path file = std::filesystem::is_directory(path) ? only_paper_in(path) : Path(path);
-  PaperInput input{"", input_label(file), file == "-" ? Path() : absolute(file).parent_path()};
-  read_rest(open_input(file), input.content, input.file);
+  return {"", input_label(file), file == "-" ? Path() : absolute(file).parent_path(),
+          [source = open_input(file)](std::string& out) {
+            try {
+              return source(out);
+            } catch (const Error& error) {
+              throw as_unreadable(error);
+            }
+          }};
+}
+
+PaperInput read_to_end(PaperInput input) {
+  read_rest(std::exchange(input.unread, {}), input.content, input.file);
   if (!is_binary_paper(input.content))
     input.content = decode_text(std::move(input.content), input.file);
   return input;
+}
+
+}  // namespace
+
+PaperInput read_paper_input(const std::string& path) try {
+  return read_to_end(open_paper_input(path));
 } catch (const Error& error) {
-  throw Error(Failure::uncheckable, error.code(), error.what());
+  throw as_unreadable(error);
+}
+
+PaperInput read_paper_or_first_proof(const std::string& path) try {
+  PaperInput input = open_paper_input(path);
+  std::string_view line = read_first_line(input.content, input.unread, input.file);
+  consume(line, "\ufeff");
+  if (line.starts_with(R"({"checkpoint":)") && contains(line, R"("format":"kledger-proof/)"))
+    return input;
+  return read_to_end(std::move(input));
+} catch (const Error& error) {
+  throw as_unreadable(error);
 }
 
 bool has_anything_to_check(const PaperInput& input) {

@@ -1,5 +1,8 @@
 #include "verifier/client/proof_source.hpp"
 
+#include <ranges>
+#include <utility>
+
 #include "ledger/base/bytes.hpp"
 #include "ledger/base/text.hpp"
 #include "ledger/json/print.hpp"
@@ -27,8 +30,10 @@ Error as_hearsay(const Error& error, const Connection& ledger) {
 ProofSource::ProofSource(std::optional<Trust> trust, Connection* ledger, Options options)
     : trust_(std::move(trust)), ledger_(ledger), options_(std::move(options)) {
   if (!trust_) return;
-  if (const auto& since = options_.freshness.since; since && trust_->log_signers(*since).empty())
-    throw bad_usage("the checkpoint given to --since is not signed by the trusted log");
+  for (const Checkpoint& since : options_.freshness.since) {
+    if (trust_->log_signers(since).empty())
+      throw bad_usage("the checkpoint given to --since is not signed by the trusted log");
+  }
   if (!options_.remembers || ledger_ == nullptr || !ledger_->location().is_remote()) return;
   // The first policy names the origin, and tells apart two ledgers that were given one name.
   memory_file_ = state_folder() / (trust_->genesis().hex() + ".checkpoint");
@@ -40,8 +45,9 @@ ProofSource::ProofSource(std::optional<Trust> trust, Connection* ledger, Options
   }
 }
 
-Proof ProofSource::check(const Json& bundle) const {
-  return trust_ ? Proof(bundle, *trust_, options_.quorum) : Proof::untrusted(bundle);
+Proof ProofSource::check(const Json& bundle) {
+  return trust_ ? Proof(bundle, *trust_, options_.quorum, &opened_policies_)
+                : Proof::untrusted(bundle, &opened_policies_);
 }
 
 RecordVerdict ProofSource::add_saved(const Json& bundle) {
@@ -167,13 +173,15 @@ std::variant<Proof, Unresolved> ProofSource::fetch(const Ref& ref, Extras extras
   }
   remember(proof.checkpoint());
   require_fresh(proof.checkpoint(), AsOf::end_of(proof).time);
-  if (options_.keeps_bundles) kept_ += canonical(bundle) + '\n';
+  if (options_.saves_to != nullptr) options_.saves_to->add(canonical(bundle) + '\n');
   return proof;
 }
 
 void ProofSource::require_fresh(const Checkpoint& checkpoint, Time as_of) {
   const Freshness& wanted = options_.freshness;
-  if (wanted.since) require_extends(*wanted.since, checkpoint, "the checkpoint given to --since");
+  const Checkpoint* later = &checkpoint;
+  for (const Checkpoint& since : std::views::reverse(wanted.since))
+    require_extends(since, *std::exchange(later, &since), "the checkpoint given to --since");
   const bool too_old = (wanted.max_age && now() - as_of > *wanted.max_age) ||
                        (wanted.since_time && as_of < *wanted.since_time);
   if (too_old || checkpoint.size() < wanted.since_size) {

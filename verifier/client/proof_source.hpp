@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "verifier/client/connection.hpp"
+#include "verifier/client/proof_file.hpp"
 #include "verifier/proof/proof.hpp"
 
 namespace kledger {
@@ -16,7 +17,8 @@ struct Freshness {
   std::optional<Milliseconds> max_age{};
   std::optional<Time> since_time{};
   std::uint64_t since_size = 0;
-  std::optional<Checkpoint> since{};  ///< Proofs must also extend it, which takes a ledger to show.
+  /// Proofs must also extend each of these, which takes a ledger to show. The largest is last.
+  std::vector<Checkpoint> since{};
 };
 
 /// How a record now differs from its saved proof.
@@ -35,7 +37,7 @@ class ProofSource : Pinned {
     /// For a URL: keep the latest checkpoint in the user's state folder, and demand that each later
     /// one extend it.
     bool remembers = false;
-    bool keeps_bundles = false;
+    std::shared_ptr<ProofFile> saves_to{};  ///< Gets each bundle of the ledger, as a line.
   };
 
   /// With no `ledger` it opens no socket, and answers only from saved proofs. With no `trust` a
@@ -75,8 +77,8 @@ class ProofSource : Pinned {
   /// What was asked for and could not be checked.
   [[nodiscard]] const std::set<std::string>& unchecked() const { return unchecked_; }
 
-  /// Each bundle that the ledger gave, as a line of JSON.
-  [[nodiscard]] const std::string& kept_bundles() const { return kept_; }
+  /// Null unless bundles are being saved.
+  [[nodiscard]] ProofFile* saves_to() const { return options_.saves_to.get(); }
 
  private:
   struct Saved {
@@ -84,7 +86,7 @@ class ProofSource : Pinned {
     Checkpoint checkpoint;
   };
 
-  [[nodiscard]] Proof check(const Json& bundle) const;
+  [[nodiscard]] Proof check(const Json& bundle);
   [[nodiscard]] const Saved* find_saved(const Ref& ref) const;
   [[nodiscard]] Answer ask_saved(const Ref& ref, Extras extras) const;
   Answer ask_ledger(const Ref& ref, Extras extras);
@@ -105,7 +107,7 @@ class ProofSource : Pinned {
   std::vector<Change> changes_;
   bool has_compared_ = false;
   std::set<std::string> unchecked_;
-  std::string kept_;
+  OpenedPolicies opened_policies_;
 };
 
 }  // namespace kledger

@@ -49,7 +49,7 @@ void BackgroundWork::audit_once(const std::stop_token& stop) {
   try {
     const bool comparable = !trust.log_signers(served).empty();
     report = audit(*ledger_.location().files(), trust,
-                   {comparable ? std::optional(served) : std::nullopt, Quorum::ignored,
+                   {comparable ? std::vector{served} : std::vector<Checkpoint>(), Quorum::ignored,
                     ledger_.index().folder(), stop});
   } catch (const Error& error) {
     report.findings.fail(

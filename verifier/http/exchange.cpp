@@ -19,11 +19,12 @@ std::string_view header_of(const Response& response, std::string_view name) {
   return found == response.headers.end() ? std::string_view() : found->second;
 }
 
-bool accepts_gzip(const Request& request) {
+bool accepts_coding(const Request& request, std::string_view wanted) {
   const std::string accepted = replace_all(to_lower(request.header("accept-encoding")), " ", "");
-  return std::ranges::any_of(split(accepted, ','), [](std::string_view coding) {
-    return coding == "gzip" || (consume(coding, "gzip;q=") &&
-                                coding.find_first_of("123456789") != std::string_view::npos);
+  return std::ranges::any_of(split(accepted, ','), [wanted](std::string_view coding) {
+    return consume(coding, wanted) &&
+           (coding.empty() || (consume(coding, ";q=") &&
+                               coding.find_first_of("123456789") != std::string_view::npos));
   });
 }
 
@@ -50,7 +51,11 @@ void finish_response(Response& response, const Request& request) {
   }
   if (response.body.size() >= worth_compressing && !response.stream) {
     headers.emplace_back("Vary", "Accept-Encoding");
-    if (accepts_gzip(request)) {
+    // A proof's policies repeat each other from further back than gzip can see.
+    if (accepts_coding(request, "zstd")) {
+      response.body = zstd(response.body);
+      headers.emplace_back("Content-Encoding", "zstd");
+    } else if (accepts_coding(request, "gzip")) {
       response.body = gzip(response.body);
       headers.emplace_back("Content-Encoding", "gzip");
     }

@@ -28,17 +28,29 @@ std::string decoded(const Json& base64) {
   return from_base64(base64.text()).value_or("");
 }
 
+Error wrong_record_in(const Json& item) {
+  return bad_proof("the record with entry {} is not the one that the entry names",
+                   item["index"].count());
+}
+
+std::string record_in(const Json& item, const Digest& digest) {
+  std::string record = canonical(item["record"]);
+  if (Digest::of(record) != digest) throw wrong_record_in(item);
+  return record;
+}
+
 }  // namespace
 
-Proof::Proof(const Json& bundle, const Trust& trust, Quorum quorum) : Proof(bundle, &trust) {
+Proof::Proof(const Json& bundle, const Trust& trust, Quorum quorum, OpenedPolicies* opened)
+    : Proof(bundle, &trust, opened) {
   require_trusted(checkpoint_, policies_, trust, quorum);
 }
 
-Proof::Proof(const Json& bundle, const Trust* trust)
+Proof::Proof(const Json& bundle, const Trust* trust, OpenedPolicies* opened)
     : question_(question_in(bundle)), checkpoint_(Checkpoint::parse(bundle["checkpoint"].text())) {
   policies_.origin = checkpoint_.origin();
   try {
-    read_entries(bundle["entries"]);
+    read_entries(bundle["entries"], opened);
   } catch (const UpgradeAnnounced& announced) {
     if (trust != nullptr) require_pinned(announced.first_policy, checkpoint_, *trust);
     throw;
@@ -49,7 +61,7 @@ Proof::Proof(const Json& bundle, const Trust* trust)
 
 // Establishes that each entry is in the checkpoint's tree, with the record that it names. Each is
 // judged before the next is read, since a policy may announce a format that we cannot read.
-void Proof::read_entries(const Json& entries) {
+void Proof::read_entries(const Json& entries, OpenedPolicies* opened) {
   std::map<Digest, std::shared_ptr<const Record>> manifests;
   std::set<Digest> payloads;
   for (const Json& json : entries.items()) {
@@ -65,17 +77,12 @@ void Proof::read_entries(const Json& entries) {
     const Entry& entry = read.entry;
     const bool needs_record = entry.kind == Kind::statement ||
                               (is_manifest(entry.kind) && !manifests.contains(entry.digest));
-    std::string record = canonical(json["record"]);
-    if (needs_record != json.has("record") ||
-        (needs_record && Digest::of(record) != entry.digest)) {
-      throw bad_proof("the record with entry {} is not the one that the entry names", position);
-    }
-    if (entry.kind == Kind::statement)
-      read.statement = std::make_shared<Statement>(Statement::open_record(record));
+    if (needs_record != json.has("record")) throw wrong_record_in(json);
+    if (entry.kind == Kind::statement) read.statement = open_statement(json, entry.digest, opened);
     if (is_manifest(entry.kind)) {
       if (needs_record)
-        manifests[entry.digest] =
-            std::make_shared<Record>(read_manifest_record(entry.digest, std::move(record)));
+        manifests[entry.digest] = std::make_shared<Record>(
+            read_manifest_record(entry.digest, record_in(json, entry.digest)));
       read.record = manifests[entry.digest];
       if (read.record->kind() != entry.kind)
         throw bad_proof("entry {} mistakes its record's kind", position);
@@ -85,6 +92,19 @@ void Proof::read_entries(const Json& entries) {
       throw bad_proof("entry {} replays a statement", position);
     items_.emplace(position, std::move(read));
   }
+}
+
+// Establishes that the statement in `json` has `digest`, and is well formed and signed.
+std::shared_ptr<const Statement> Proof::open_statement(const Json& json, const Digest& digest,
+                                                       OpenedPolicies* opened) const {
+  const std::size_t sequence = policies_.enacted.size();
+  if (auto known = opened != nullptr ? opened->find(sequence, json["record"]) : nullptr;
+      known && known->digest == digest)
+    return known;
+  auto fresh = std::make_shared<const Statement>(Statement::open_record(record_in(json, digest)));
+  if (opened != nullptr && fresh->as<PolicyChange>() != nullptr)
+    opened->keep(sequence, json["record"], fresh);
+  return fresh;
 }
 
 // Establishes that each list of entries, or its absence, is what the last `Index` commits to.

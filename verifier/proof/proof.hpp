@@ -5,6 +5,7 @@
 #include "ledger/log/trust.hpp"
 #include "ledger/manifest/record.hpp"
 #include "ledger/rules/authority.hpp"
+#include "verifier/proof/opened_policies.hpp"
 #include "verifier/proof/question.hpp"
 
 namespace kledger {
@@ -14,11 +15,15 @@ namespace kledger {
 class Proof final : public View {
  public:
   /// Throws a refusal if the bundle is false or incomplete, and is otherwise uncheckable for a
-  /// later format, a rotated log key or a missing quorum.
-  Proof(const Json& bundle, const Trust& trust, Quorum quorum = Quorum::required);
+  /// later format, a rotated log key or a missing quorum. A reader of many proofs passes each the
+  /// same `opened`.
+  Proof(const Json& bundle, const Trust& trust, Quorum quorum = Quorum::required,
+        OpenedPolicies* opened = nullptr);
 
   /// Checks all but whose ledger it is, so anyone could have made it.
-  static Proof untrusted(const Json& bundle) { return {bundle, nullptr}; }
+  static Proof untrusted(const Json& bundle, OpenedPolicies* opened = nullptr) {
+    return {bundle, nullptr, opened};
+  }
 
   [[nodiscard]] const Question& question() const { return question_; }
   [[nodiscard]] const Checkpoint& checkpoint() const { return checkpoint_; }
@@ -42,9 +47,12 @@ class Proof final : public View {
     std::shared_ptr<const Record> record{};
   };
 
-  Proof(const Json& bundle, const Trust* trust);
+  Proof(const Json& bundle, const Trust* trust, OpenedPolicies* opened);
 
-  void read_entries(const Json& entries);
+  void read_entries(const Json& entries, OpenedPolicies* opened);
+  [[nodiscard]] std::shared_ptr<const Statement> open_statement(const Json& json,
+                                                                const Digest& digest,
+                                                                OpenedPolicies* opened) const;
   void read_lookups(const Json& lookups);
   void check_authority(Position position, const Item& read);
   void check_answer();
