@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import ageing
 import growth
 import harness
 import papers
@@ -16,8 +17,9 @@ import static
 import witnessed
 from measure import print_table
 
-# Each prints a table of its own, and runs only if it is named.
+# Each prints a table of its own, and only ageing runs without being named.
 REPORTS = {
+    "ageing": ageing.report,
     "growth": growth.report,
     "papers": papers.report,
     "static": static.report,
@@ -29,7 +31,7 @@ def read_options():
     names = [*rows.ROWS, *REPORTS]
     parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
     add = parser.add_argument
-    default = f"all but {', '.join(REPORTS)}"
+    default = f"all but {', '.join(name for name in REPORTS if name != 'ageing')}"
     add("rows", nargs="*", metavar="ROW", help=f"{', '.join(names)} (default: {default})")
     add("--repeat", type=int, default=3, help="turns for each side (default: 3)")
     add("--seconds", type=int, default=3, help="length of one turn under load (default: 3)")
@@ -77,7 +79,7 @@ def main():
             for table in bench.tables:
                 print_table(*table)
         for name, report in REPORTS.items():
-            if name in options.rows:
+            if name in (options.rows or ["ageing"]):
                 report(scratch, options)
 
 
