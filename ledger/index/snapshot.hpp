@@ -5,6 +5,7 @@
 
 #include "ledger/index/database.hpp"
 #include "ledger/index/provable_log.hpp"
+#include "ledger/index/run_cache.hpp"
 #include "ledger/log/layout.hpp"
 
 namespace kledger {
@@ -26,6 +27,7 @@ class QueryIndex : Pinned {
   friend class Snapshot;
 
   Database database_;
+  mutable RunCache runs_;
   mutable std::mutex
       mutex_;  // Guards the two pointers below, which snapshots on all threads share.
   mutable std::shared_ptr<const PolicyHistory> policies_;  // the latest that a snapshot has read
@@ -78,6 +80,20 @@ class Snapshot : public ProvableLog {
                                                           std::size_t most) const override;
   [[nodiscard]] Positions statements_signed_by(const std::string& fingerprint, Position from,
                                                std::size_t most) const;
+
+  /// Gives up to `most` of the entries under `key`, from entry `from` on.
+  [[nodiscard]] Positions lookup_from(const LookupKey& key, Position from,
+                                      std::size_t most = SIZE_MAX) const {
+    return positions_under(Table::lists, key.packed(), from, most);
+  }
+
+  /// Both are as in RunCache, which all snapshots of an index share.
+  [[nodiscard]] std::shared_ptr<const Group> group(const Facts& run, std::uint64_t as_of) const {
+    return index_.runs_.group(*this, run, as_of);
+  }
+  void read_notes(const Digest& run, std::uint64_t as_of, const RunCache::NoteReader& read) const {
+    index_.runs_.read_notes(*this, run, as_of, read);
+  }
 
   /// Every note, withdrawal and moderation, in no order of time. It reads no other entry's row.
   [[nodiscard]] Positions filed_under_notes() const;

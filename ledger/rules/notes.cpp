@@ -1,11 +1,11 @@
 #include "ledger/rules/notes.hpp"
 
-#include <unordered_map>
+#include <algorithm>
 
 namespace kledger {
 namespace {
 
-void moderate(Note& note, const Moderation& moderation) {
+void moderate(NoteFate& note, const Moderation& moderation) {
   using Action = Moderation::Action;
   switch (moderation.action) {
     case Action::hide:
@@ -21,26 +21,71 @@ void moderate(Note& note, const Moderation& moderation) {
 
 }  // namespace
 
-std::vector<Note> notes_on(const View& view, const Digest& run) {
-  std::vector<Note> notes;
-  std::unordered_map<Digest, std::size_t> places;
-  const auto find = [&](const Digest& note) {
-    const auto place = places.find(note);
-    return place == places.end() ? nullptr : &notes[place->second];
-  };
-  for (const Position position : view.lookup(LookupKey::notes(run))) {
-    const auto statement = view.statement(position);
-    if (const auto* withdrawal = statement->as<Withdrawal>()) {
-      // A proof's reader has not run admit(), so the signer is compared here.
-      if (Note* note = find(withdrawal->note))
-        note->withdrawn |= statement->signer() == note->statement->signer();
-    } else if (const auto* moderation = statement->as<Moderation>()) {
-      if (Note* note = find(moderation->note)) moderate(*note, *moderation);
-    } else if (statement->note() != nullptr) {
-      places[statement->digest] = notes.size();
-      notes.push_back({position, statement});
-    }
+void NoteFates::play(const View& view, Position position, const Statement& statement) {
+  if (statement.note() != nullptr) {
+    positions_[statement.digest] = position;
+    all_.push_back({position, statement.as<Report>() != nullptr});
+    return set_listed(all_.back(), true);
   }
+  const auto* withdrawal = statement.as<Withdrawal>();
+  const auto* moderation = statement.as<Moderation>();
+  if (withdrawal == nullptr && moderation == nullptr) return;
+  const auto named = positions_.find(withdrawal != nullptr ? withdrawal->note : moderation->note);
+  const NoteFate* before = named == positions_.end() ? nullptr : find(named->second);
+  if (before == nullptr) return;
+  NoteFate after = *before;
+  if (moderation != nullptr) {
+    moderate(after, *moderation);
+  } else {
+    // A proof's reader has not run admit(), so the signer is compared here.
+    after.withdrawn |= statement.signer() == view.statement(after.position)->signer();
+  }
+  changes_.push_back({position, *before});
+  replace(after);
+}
+
+void NoteFates::rewind(std::uint64_t size) {
+  for (; !changes_.empty() && changes_.back().position >= size; changes_.pop_back())
+    replace(changes_.back().before);
+  for (; !all_.empty() && all_.back().position >= size; all_.pop_back())
+    set_listed(all_.back(), false);
+}
+
+const NoteFate* NoteFates::find(Position position) const {
+  const auto found = std::ranges::lower_bound(all_, position, {}, &NoteFate::position);
+  return found != all_.end() && found->position == position ? &*found : nullptr;
+}
+
+void NoteFates::replace(const NoteFate& fate) {
+  NoteFate& kept = *std::ranges::lower_bound(all_, fate.position, {}, &NoteFate::position);
+  set_listed(kept, false);
+  kept = fate;
+  set_listed(kept, true);
+}
+
+// Adds a note to the lists and the count that its fate calls for, or takes it out of them.
+void NoteFates::set_listed(const NoteFate& fate, bool listed) {
+  const auto update = [&](Positions& list) {
+    const auto place = std::ranges::lower_bound(list, fate.position);
+    listed ? list.insert(place, fate.position) : list.erase(place);
+  };
+  if (fate.hidden) hidden_ = listed ? hidden_ + 1 : hidden_ - 1;
+  if (!fate.is_shown()) return;
+  update(fate.is_report ? reports_ : attestations_);
+  if (fate.is_report && fate.ruling == Ruling::upheld) update(upheld_);
+}
+
+std::vector<Note> notes_on(const View& view, const Digest& run) {
+  NoteFates fates;
+  std::vector<std::shared_ptr<const Statement>> statements;
+  for (const Position position : view.lookup(LookupKey::notes(run))) {
+    auto statement = view.statement(position);
+    fates.play(view, position, *statement);
+    if (statement->note() != nullptr) statements.push_back(std::move(statement));
+  }
+  std::vector<Note> notes;
+  for (const NoteFate& fate : fates.all())
+    notes.push_back({fate, std::move(statements[notes.size()])});
   return notes;
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <memory>
-#include <string>
+#include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "ledger/rules/view.hpp"
@@ -13,13 +14,63 @@ enum class Ruling : std::uint8_t { upheld, dismissed };
 template <>
 inline constexpr auto names<Ruling> = spelled("upheld", "dismissed");
 
-/// An attestation or a report, and what has become of it.
-struct Note {
+/// What has become of an attestation or a report.
+struct NoteFate {
   Position position;
-  std::shared_ptr<const Statement> statement;
+  bool is_report;
   bool withdrawn = false;
   bool hidden = false;
   std::optional<Ruling> ruling{};  ///< Only a report can have one.
+
+  [[nodiscard]] bool is_shown() const { return !withdrawn && !hidden; }
+};
+
+/// The fates of the notes on one run. It holds none of their words.
+class NoteFates {
+ public:
+  /// Applies a note, withdrawal or moderation, which must be the next under the run's key.
+  void play(const View& view, Position position, const Statement& statement);
+
+  /// Undoes all that was played from `size` on.
+  void rewind(std::uint64_t size);
+
+  /// Returns null unless a note was played at `position`.
+  [[nodiscard]] const NoteFate* find(Position position) const;
+
+  [[nodiscard]] const std::vector<NoteFate>& all() const { return all_; }
+
+  /// These three hold only the notes that are shown, oldest first.
+  [[nodiscard]] const Positions& attestations() const { return attestations_; }
+  [[nodiscard]] const Positions& reports() const { return reports_; }
+  [[nodiscard]] const Positions& upheld() const { return upheld_; }
+
+  /// A note that is both is counted as hidden.
+  [[nodiscard]] std::size_t hidden() const { return hidden_; }
+  [[nodiscard]] std::size_t withdrawn() const {
+    return all_.size() - attestations_.size() - reports_.size() - hidden_;
+  }
+
+ private:
+  struct Change {
+    Position position;
+    NoteFate before;
+  };
+
+  void replace(const NoteFate& fate);
+  void set_listed(const NoteFate& fate, bool listed);
+
+  std::vector<NoteFate> all_;
+  std::unordered_map<Digest, Position> positions_;
+  std::vector<Change> changes_;
+  Positions attestations_;
+  Positions reports_;
+  Positions upheld_;
+  std::size_t hidden_ = 0;
+};
+
+/// An attestation or a report, with its words.
+struct Note : NoteFate {
+  std::shared_ptr<const Statement> statement;
 };
 
 /// Returns the notes on `run`, oldest first, with each withdrawal and moderation applied.

@@ -1,6 +1,9 @@
 #include "ledger/rules/rank.hpp"
 
+#include <algorithm>
+#include <limits>
 #include <span>
+#include <tuple>
 
 namespace kledger {
 namespace {
@@ -17,40 +20,45 @@ std::vector<Unranked> reasons_not_to_rank(const View& view, const StoredRecord& 
   return reasons;
 }
 
-double value_of(const Group::Place& place) {
-  return place.run.facts.primary ? place.run.facts.primary->value : 0;
-}
-
-bool overlap(const Facts& a, const Facts& b) {
-  return a.confidence95 && b.confidence95 && a.confidence95->high >= b.confidence95->low &&
-         b.confidence95->high >= a.confidence95->low;
+// The highest low and the lowest high of some runs' intervals. Every run of one set overlaps every
+// run of another exactly if their cores do. A run with no interval overlaps none.
+std::optional<Facts::Interval> core_of(std::span<const Group::Place> runs,
+                                       std::optional<Facts::Interval> core) {
+  for (const Group::Place& run : runs) {
+    if (!core || !run.confidence95) return std::nullopt;
+    core = Facts::Interval{std::max(core->low, run.confidence95->low),
+                           std::min(core->high, run.confidence95->high)};
+  }
+  return core;
 }
 
 // Runs of one value move as one, so that equal values tie whatever their intervals.
 void assign_ranks(std::span<Group::Place> sorted, bool source_native) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
   std::size_t rank = 0;
-  auto tie = sorted.begin();
+  std::optional<Facts::Interval> tie;
   for (auto begin = sorted.begin(); begin != sorted.end();) {
-    const auto end = std::ranges::upper_bound(begin, sorted.end(), value_of(*begin), {}, value_of);
+    const auto end = std::find_if(begin + 1, sorted.end(),
+                                  [&](const auto& next) { return next.value != begin->value; });
+    const auto own = core_of({begin, end}, Facts::Interval{-infinity, infinity});
     const bool joins =
-        rank > 0 && !source_native && std::all_of(begin, end, [&](const auto& joiner) {
-          return std::all_of(tie, begin, [&](const auto& member) {
-            return overlap(joiner.run.facts, member.run.facts);
-          });
-        });
-    if (!joins) {
-      ++rank;
-      tie = begin;
-    }
+        !source_native && tie && own && own->high >= tie->low && tie->high >= own->low;
+    tie = joins ? core_of({begin, end}, tie) : own;
+    if (!joins) ++rank;
     for (; begin != end; ++begin) begin->rank = rank;
   }
+}
+
+bool is_placed_before(const Group::Place& a, const Group::Place& b) {
+  return std::tuple(!a.unranked.empty(), a.value, a.first) <
+         std::tuple(!b.unranked.empty(), b.value, b.first);
 }
 
 }  // namespace
 
 const Group::Place* Group::find(const Digest& run) const {
   const auto found =
-      std::ranges::find_if(places, [&](const Place& place) { return place.run.digest == run; });
+      std::ranges::find_if(places, [&](const Place& place) { return place.run == run; });
   return found == places.end() ? nullptr : &*found;
 }
 
@@ -58,24 +66,37 @@ bool in_one_group(const Facts& a, const Facts& b) {
   return a.protocol == b.protocol && a.environment == b.environment && a.metric() == b.metric();
 }
 
-Group group_of(const View& view, const Facts& run) {
-  Group group;
-  for (const Position first : view.lookup(LookupKey::runs(run.workload))) {
+void Group::place(const View& view, const Facts& run, Positions rivals) {
+  std::ranges::sort(rivals);
+  rivals.erase(std::unique(rivals.begin(), rivals.end()), rivals.end());
+  const auto moves = [&](Position first) { return std::ranges::binary_search(rivals, first); };
+  std::erase_if(places, [&](const Place& each) { return moves(each.first); });
+  std::erase_if(voided, moves);
+  const auto unmoved = static_cast<std::ptrdiff_t>(places.size());
+  for (const Position first : rivals) {
     const Facts rival = view.facts(first);
     if (!in_one_group(run, rival)) continue;
-    auto stored = find_standing(view, view.entry(first).digest);
-    if (!stored) continue;
-    auto reasons = reasons_not_to_rank(view, *stored);
-    if (reasons.empty()) {
-      ++group.ranked;
-      group.source_native |= rival.source_native;
+    if (const auto stored = find_standing(view, view.entry(first).digest)) {
+      places.push_back({stored->digest, first, rival.primary ? rival.primary->value : 0,
+                        rival.confidence95, rival.source_native,
+                        reasons_not_to_rank(view, *stored)});
+    } else {
+      voided.push_back(first);
     }
-    group.places.push_back({.run = std::move(*stored), .unranked = std::move(reasons)});
   }
-  std::ranges::stable_sort(group.places, {}, [](const Group::Place& place) {
-    return std::pair(!place.unranked.empty(), value_of(place));
-  });
-  assign_ranks(std::span(group.places).first(group.ranked), group.source_native);
+  std::sort(places.begin() + unmoved, places.end(), is_placed_before);
+  std::inplace_merge(places.begin(), places.begin() + unmoved, places.end(), is_placed_before);
+  const std::span<Place> contenders(
+      places.begin(), std::ranges::partition_point(
+                          places, [](const Place& each) { return each.unranked.empty(); }));
+  ranked = contenders.size();
+  source_native = std::ranges::any_of(contenders, &Place::source_native);
+  assign_ranks(contenders, source_native);
+}
+
+Group group_of(const View& view, const Facts& run) {
+  Group group;
+  group.place(view, run, view.lookup(LookupKey::runs(run.workload)));
   return group;
 }
 

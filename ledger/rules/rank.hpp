@@ -27,16 +27,25 @@ inline constexpr auto names<Unranked> =
 /// The runs that share one comparison key.
 struct Group {
   struct Place {
-    StoredRecord run;
+    Digest run;
+    Position first;
+    double value;
+    std::optional<Facts::Interval> confidence95;
+    bool source_native;
+    std::vector<Unranked> unranked;
     std::size_t rank = 0;  ///< Dense, from 1; 0 if unranked.
-    std::vector<Unranked> unranked{};
   };
 
   std::vector<Place> places;  ///< The ranked, best first, and then the others.
   std::size_t ranked = 0;
   bool source_native = false;  ///< If so, only equal values tie.
+  Positions voided;            ///< The first entries of the runs that no longer stand.
 
   [[nodiscard]] const Place* find(const Digest& run) const;
+
+  /// Puts each of `rivals` where `view` has it, if it is in the group of `run`, and ranks again.
+  /// They are the first entries of runs of the same workload, and may have places already.
+  void place(const View& view, const Facts& run, Positions rivals);
 };
 
 /// Whether two runs of one workload have the same comparison key.

@@ -1,4 +1,5 @@
 #include <csignal>
+#include <future>
 
 #include <arpa/inet.h>
 #include <sys/socket.h>
@@ -6,14 +7,14 @@
 #include "tests/support/forbidden.hpp"
 #include "tests/support/test.hpp"
 #include "tests/support/writers.hpp"
+#include "verifier/http/server.hpp"
 
 namespace kledger::test {
 namespace {
 
-Descriptor connect_to(const Daemon& daemon) {
+Descriptor connect_to(const std::string& url) {
   Descriptor socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  const auto port =
-      static_cast<std::uint16_t>(std::stoi(daemon.url().substr(daemon.url().rfind(':') + 1)));
+  const auto port = static_cast<std::uint16_t>(std::stoi(url.substr(url.rfind(':') + 1)));
   const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}};
   REQUIRE(::connect(socket.number(), reinterpret_cast<const sockaddr*>(&address), sizeof address) ==
           0);
@@ -22,7 +23,7 @@ Descriptor connect_to(const Daemon& daemon) {
 
 // Sends `request`, and reads until the daemon closes the connection.
 std::string talk(const Daemon& daemon, const std::string& request) {
-  const Descriptor socket = connect_to(daemon);
+  const Descriptor socket = connect_to(daemon.url());
   socket.write_all(request, "the daemon");
   std::string reply;
   while (socket.read_some(reply, 4096, "the daemon") > 0) {
@@ -134,6 +135,110 @@ TEST_CASE("Concurrent writers all get receipts, while readers get proofs", "[e2e
   CHECK(promises.broken_by("L").empty());
 }
 
+TEST_CASE("After SIGTERM a request under way is answered, and a new one is refused",
+          "[e2e][concurrency]") {
+  const Sandbox box;
+  box.init();
+  Daemon daemon(box);
+  const auto read_until = [](const Descriptor& socket, std::string_view part) {
+    std::string reply;
+    while (!contains(reply, part) && socket.read_some(reply, 4096, "the daemon") > 0) {
+    }
+    return reply;
+  };
+  const std::string note = attestation(target(), key("a")).statement.bytes;
+  const Descriptor poster = connect_to(daemon.url());
+  poster.write_all(fmt::format("POST /v1/entries HTTP/1.1\r\nExpect: 100-continue\r\n"
+                               "Content-Length: {}\r\n\r\n",
+                               note.size()),
+                   "the daemon");
+  REQUIRE(contains(read_until(poster, "\r\n\r\n"), "100 Continue"));
+  const Descriptor reader = connect_to(daemon.url());
+  const auto ask_health = [&] {
+    reader.write_all("GET /healthz HTTP/1.1\r\n\r\n", "the daemon");
+    return read_until(reader, "}\n");
+  };
+  REQUIRE(contains(ask_health(), "200 OK"));
+  auto exit_code = std::async(std::launch::async, [&] { return daemon.stop(SIGTERM); });
+  CHECK(eventually([&] { return contains(ask_health(), "Connection: close"); }));
+  poster.write_all(note, "the daemon");
+  const std::string receipt = read_until(poster, "}\n");
+  CHECK(contains(receipt, "201 Created"));
+  CHECK(contains(receipt, "Connection: close"));
+  CHECK(exit_code.get() == 0);
+}
+
+TEST_CASE("Quick routes and pages are answered while scans fill their queue",
+          "[e2e][concurrency]") {
+  std::promise<void> release;
+  const std::shared_future<void> released = release.get_future();
+  Router router;
+  const auto at_once = [](const Request&) { return Response{200, text_type, "done"}; };
+  router.add({"GET", "/quick", "", at_once});
+  router.add({"GET", "/page", "", at_once}, Lane::page);
+  router.add(
+      {"GET", "/scan", "", [&](const Request& asked) { return released.wait(), at_once(asked); }},
+      Lane::scan);
+  Server server({.listen = "127.0.0.1:0", .client_header = ""}, router);
+  const std::jthread serving([&] { server.run(); });
+  const std::string url = "http://" + server.address();
+  std::vector<Descriptor> scanners;
+  while (scanners.size() < 140) {
+    scanners.push_back(connect_to(url));
+    scanners.back().write_all(request("GET /scan"), "the server");
+  }
+  CHECK(eventually([&] { return server.counters().answered[5] >= 8; }));
+  CHECK(HttpClient(url).get("/quick").body == "done");
+  CHECK(HttpClient(url).get("/page").body == "done");
+  release.set_value();
+  server.stop();
+}
+
+TEST_CASE("A client that has an artifact is told so without its being read", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  box.ok({"import", "--artifact", file("log", "A fictional log")});
+  const Daemon daemon(box);
+  const std::string hex = Digest::of("A fictional log").hex();
+  const std::string line = fmt::format("GET /records/000/{}.bin", hex);
+  REQUIRE(contains(talk(daemon, request(line)), "200 OK"));
+  std::filesystem::rename("L/ledger.git", "away.git");
+  CHECK(!contains(talk(daemon, request(line)), "200 OK"));
+  CHECK(contains(talk(daemon, request(line, "If-None-Match: W/\"" + hex + "\"\r\n")),
+                 "304 Not Modified"));
+}
+
+TEST_CASE("The pages of a record's notes add up to its whole list", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  const Daemon daemon(box);
+  for (int i = 0; i < 5; ++i) REQUIRE(daemon.post(attestation(target(), key("a"))).status == 201);
+  const std::string route = "/v1/records/" + target().str();
+  Json::Array paged;
+  for (std::string cursor = "0"; !cursor.empty();) {
+    const Json page = parse_json(daemon.http().get(route + "?limit=2&cursor=" + cursor).body);
+    CHECK(page["attestationCount"] == 5);
+    CHECK(page["attestations"].items().size() <= 2);
+    for (const Json& note : page["attestations"].items()) paged.push_back(note);
+    cursor = page["next"].text();
+  }
+  CHECK(Json(paged) == box.ok({"show", target().str()})["attestations"]);
+  CHECK(parse_json(daemon.http().get(route).body) == box.ok({"show", target().str()}));
+}
+
+TEST_CASE("A group can be paged as of an earlier size", "[e2e]") {
+  const Sandbox box;
+  box.init({run(2), run(3), run(4)});
+  const std::string then = fmt::format(
+      "{}?size={}", box.ok({"show", digest(run(2)).str()})["comparisonKey"].text(), box.size());
+  box.ok({"import", file("faster", canonical(run(1)))});
+  const Daemon daemon(box);
+  const Json page = parse_json(daemon.http().get("/v1/groups/" + then + "&limit=1&cursor=1").body);
+  CHECK(page["runs"].item(0)["digest"] == digest(run(3)));
+  CHECK(page["next"] == "2");
+  CHECK(contains(daemon.http().get("/groups/" + then).body, "3 ranked runs"));
+}
+
 TEST_CASE("An idle daemon appends an Index", "[e2e][concurrency]") {
   const Sandbox box;
   box.init();
@@ -172,9 +277,9 @@ TEST_CASE("Past a limit comes a clear refusal, and enrolled keys still get throu
   CHECK(outcome(daemon.http().post("/v1/entries", std::string(2'000'000, ','))) == "413 TOO_LARGE");
   CHECK(talk(daemon, "GET /checkpoint HTTP/1.1\r\nNever-Ends").empty());
   std::vector<Descriptor> idle;
-  while (idle.size() < 8) idle.push_back(connect_to(daemon));
+  while (idle.size() < 8) idle.push_back(connect_to(daemon.url()));
   CHECK(eventually([&] {
-    return idle.push_back(connect_to(daemon)),
+    return idle.push_back(connect_to(daemon.url())),
            contains(talk(daemon, request("GET /healthz")), "Retry-After");
   }));
   CHECK(daemon.stop(SIGINT) == 0);

@@ -39,6 +39,8 @@ class Forge : Pinned {
   /// The log as it stands, sealed or not.
   Appender& log();
 
+  [[nodiscard]] const QueryIndex& index() const { return index_; }
+
   [[nodiscard]] const std::string& trust_text() const { return trust_; }
   [[nodiscard]] Trust trust() const { return Trust::parse(trust_); }
 

@@ -51,7 +51,7 @@ PlainJson operation_of(const Route& route) {
 
 PlainJson Router::describe() const {
   PlainJson paths;
-  for (const Route& route : routes_)
+  for (const auto& [route, lane] : routes_)
     paths[route.pattern][to_lower(route.method)] = operation_of(route);
   return {
       {"openapi", "3.1.0"}, {"info", {{"title", "kledger"}, {"version", "1"}}}, {"paths", paths}};

@@ -8,11 +8,6 @@
 namespace kledger {
 namespace {
 
-Response get_record(const ProvableLog& log, const Request& request) {
-  return json_response(require_record(log, Ref::parse(request.text("ref")),
-                                      {.notes = true, .rank = true}, request.text("at")));
-}
-
 // The log as of its newest checkpoint with the witnesses' quorum, or null if that is the latest or
 // the request asks for the latest.
 std::unique_ptr<const ProvableLog> witnessed_for(const ProvableLog& log, const Request& request) {
@@ -78,7 +73,7 @@ Response get_policy(const ProvableLog& log, const Request& /*request*/) {
 
 }  // namespace
 
-void add_proof_routes(Router& router, const LogOpener& open) {
+void add_proof_routes(Router& router, const LogOpener& open, const LanePicker& lane_of_proof) {
   const auto on_log = [&open](const auto& handler) {
     return
         [open, handler](const Request& request) -> Response { return handler(*open(), request); };
@@ -103,18 +98,14 @@ void add_proof_routes(Router& router, const LogOpener& open) {
                {"rank", "Also prove the rank", schema::boolean()},
                latest},
               json_type,
-              &proof_schema()});
+              &proof_schema()},
+             lane_of_proof);
   router.add({"GET",
               "/v1/records/{ref}/tlog-proof",
               "A C2SP tlog-proof of the record's latest entry",
               on_log(get_tlog_proof),
               {latest},
               text_type});
-  router.add({"GET",
-              "/v1/records/{ref}",
-              "What the ledger says of a record",
-              on_log(get_record),
-              {{"at", "An earlier size, date or time", schema::text()}}});
   router.add({"GET", "/v1/entries/{index}", "One entry of the log", on_log(get_entry)});
   router.add({"GET", "/v1/policy", "The policy in force", on_log(get_policy)});
   router.add({"GET",

@@ -9,6 +9,6 @@ namespace kledger {
 using LogOpener = std::function<std::shared_ptr<const ProvableLog>()>;
 
 /// Adds the routes that never scan the log, and so can be answered from a static copy too.
-void add_proof_routes(Router& router, const LogOpener& open);
+void add_proof_routes(Router& router, const LogOpener& open, const LanePicker& lane_of_proof);
 
 }  // namespace kledger

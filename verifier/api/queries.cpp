@@ -113,6 +113,27 @@ RecordVerdict require_record(const ProvableLog& log, const Ref& ref, Extras extr
   return verdict;
 }
 
+RecordVerdict require_ranked(const Snapshot& log, const Ref& ref, const std::string& at) {
+  RecordVerdict verdict = require_record(log, ref, {}, at);
+  verdict.extras.rank = true;
+  auto& record = std::get<Present>(verdict.record);
+  const std::uint64_t size = verdict.as_of.size;
+  if (record.run)
+    record.placing = placing_of(record, [&] { return log.group(record.facts, size); });
+  if (record.statement && record.statement->statement->note() != nullptr)
+    record.statement = LoggedStatement::in(log, fate_of(log, record.first, size));
+  return verdict;
+}
+
+NoteFate fate_of(const Snapshot& log, Position position, std::uint64_t size) {
+  std::optional<NoteFate> fate;
+  log.read_notes(log.statement(position)->target(), size, [&](const NoteFates& notes) {
+    if (const NoteFate* found = notes.find(position)) fate = *found;
+  });
+  if (!fate) throw refused(code::index_mismatch, "the note is missing from the notes on its run");
+  return *fate;
+}
+
 std::uint64_t size_at(const ProvableLog& log, const std::string& at) {
   const auto entries = std::views::iota(Position{0}, log.size());
   if (const auto size = parse_decimal(at)) {
@@ -190,13 +211,18 @@ Page<Summary> list_records(const Snapshot& log, const Request& request, bool run
   return {std::move(rows), next};
 }
 
-GroupSummary require_group(const Snapshot& log, const std::string& key) {
+FoundGroup require_group(const Snapshot& log, const std::string& key,
+                         std::optional<std::uint64_t> size) {
   const Ref ref = Ref::parse(key);
+  const EarlierView then(log, size ? size_at(log, std::to_string(*size)) : log.size());
   const auto run =
       ref.form() == Ref::Form::digest ? log.find_run_in_group(ref.digest()) : std::nullopt;
-  if (!run || !find_standing(log, log.facts(*run).workload))
+  const auto group = run && find_standing(then, log.facts(*run).workload)
+                         ? log.group(log.facts(*run), then.size())
+                         : nullptr;
+  if (!group || (group->places.empty() && group->voided.empty()))
     throw refused(code::not_found, "no run has the comparison key {}", ref.str());
-  return summarise(log, ref.digest(), group_of(log, log.facts(*run)));
+  return {ref.digest(), then.size(), group};
 }
 
 }  // namespace kledger

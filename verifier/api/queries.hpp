@@ -23,6 +23,13 @@ Answer ask(const ProvableLog& log, const Ref& ref, Extras extras = {});
 RecordVerdict require_record(const ProvableLog& log, const Ref& ref, Extras extras = {},
                              const std::string& at = "");
 
+/// As require_record(), with a run's rank and a note's fate, which come from the index's cache.
+/// A run's own notes are left for Snapshot::read_notes().
+RecordVerdict require_ranked(const Snapshot& log, const Ref& ref, const std::string& at = "");
+
+/// Says what had become of the note at `position` when the log had `size` entries.
+NoteFate fate_of(const Snapshot& log, Position position, std::uint64_t size);
+
 /// The size that `at` names: a size, a time, or a date, which means the end of that day in UTC.
 std::uint64_t size_at(const ProvableLog& log, const std::string& at);
 
@@ -44,7 +51,14 @@ Page<Summary> list_records(const Snapshot& log, const Request& request, bool run
 std::vector<Parameter> record_filters();
 std::vector<Parameter> paging_parameters();
 
-/// Throws `NOT_FOUND` if no run has the comparison key.
-GroupSummary require_group(const Snapshot& log, const std::string& key);
+struct FoundGroup {
+  Digest key;
+  std::uint64_t size;  ///< Of the log in which it is so.
+  std::shared_ptr<const Group> group;
+};
+
+/// Finds a group as of `size`, or of now. Throws `NOT_FOUND` if no run had the comparison key.
+FoundGroup require_group(const Snapshot& log, const std::string& key,
+                         std::optional<std::uint64_t> size);
 
 }  // namespace kledger

@@ -2,6 +2,7 @@
 
 #include "verifier/api/proof_routes.hpp"
 #include "verifier/api/queries.hpp"
+#include "verifier/api/record_route.hpp"
 #include "verifier/api/statement_lists.hpp"
 #include "verifier/verdict/to_json.hpp"
 
@@ -26,10 +27,36 @@ Response get_record_file(const Ledger& ledger, const Request& request) {
   const auto record = digest ? find_record(log, *digest) : std::nullopt;
   if (!record || path != record_path(record->first, record->digest, record->kind()))
     throw no_such_file(request);
-  if (record->kind() != Kind::artifact)
-    return immutable_response(json_type, std::string(log.record_bytes(record->first)));
-  return immutable_response(binary_type,
-                            ledger.read_record(record->first, record->digest, Kind::artifact));
+  const bool is_artifact = record->kind() == Kind::artifact;
+  std::string bytes;  // The server makes a 304 of the answer to a client that has them.
+  if (!request.has_cached(*digest)) {
+    bytes = is_artifact ? ledger.read_record(record->first, *digest, Kind::artifact)
+                        : std::string(log.record_bytes(record->first));
+  }
+  return immutable_response(is_artifact ? binary_type : json_type, std::move(bytes), *digest);
+}
+
+Lane lane_of_record_file(const Request& request) {
+  const auto digest = digest_in_path(request.path.substr(1));
+  if (!digest || request.has_cached(*digest)) return Lane::quick;
+  return request.path.ends_with(".json") ? Lane::page : Lane::scan;
+}
+
+// Whether `extras` bring a long list into the answer on the request's record.
+bool has_long_lists(const Ledger& ledger, const Request& request, Extras extras) {
+  if (extras == Extras()) return false;
+  const Snapshot log(ledger.index());
+  const Ref ref = require_complete(log, Ref::parse(request.text("ref")));
+  const auto digest = ref.form() == Ref::Form::id ? find_id(log, ref.text()) : ref.digest();
+  const auto record = digest ? find_record(log, *digest) : std::nullopt;
+  if (!record) return false;
+  const auto is_long = [&log](const LookupKey& key) {
+    return log.lookup_from(key, 0, RunCache::long_list).size() == RunCache::long_list;
+  };
+  const Digest run =
+      record->kind() == Kind::statement ? log.statement(record->first)->target() : *digest;
+  return (extras.notes && is_long(LookupKey::notes(run))) ||
+         (extras.rank && is_long(LookupKey::runs(record->facts.workload)));
 }
 
 Response page_response(const char* name, PlainJson rows, std::optional<Position> next) {
@@ -57,10 +84,10 @@ Response get_notes(const Snapshot& log, const Request& request) {
   return page_response("notes", rows, next);
 }
 
-Response get_group(const Snapshot& log, const Request& request) {
-  PlainJson group = require_group(log, request.text("key"));
-  group["asOf"] = AsOf::end_of(log);
-  return json_response(group);
+std::vector<Parameter> paging_and(Parameter other) {
+  std::vector<Parameter> parameters = paging_parameters();
+  parameters.push_back(std::move(other));
+  return parameters;
 }
 
 }  // namespace
@@ -71,34 +98,59 @@ void add_read_routes(Router& router, const Ledger& ledger) {
       return handler(Snapshot(ledger.index()), request);
     };
   };
-  std::vector<Parameter> by_signer = paging_parameters();
-  by_signer.push_back({"signer", "A key's fingerprint; required", schema::text()});
-  std::vector<Parameter> by_state = paging_parameters();
-  by_state.push_back({"open", "Only the reports that await a maintainer", schema::boolean()});
+  const auto lane_of_proof = [&ledger](const Request& request) {
+    const Extras extras{request.flag("notes"), request.flag("rank")};
+    return has_long_lists(ledger, request, extras) ? Lane::scan : Lane::quick;
+  };
+  const auto lane_of_record = [&ledger](const Request& request) {
+    const bool is_earlier = !request.text("at").empty();
+    const Extras uncached{.notes = is_earlier || !asks_for_a_page(request), .rank = is_earlier};
+    return has_long_lists(ledger, request, uncached) ? Lane::scan : Lane::page;
+  };
+  const auto lane_of_group = [](const Request& request) {
+    return asks_for_a_page(request) && request.text("size").empty() ? Lane::page : Lane::scan;
+  };
 
-  add_proof_routes(router, [&ledger] { return std::make_shared<Snapshot>(ledger.index()); });
+  add_proof_routes(
+      router, [&ledger] { return std::make_shared<Snapshot>(ledger.index()); }, lane_of_proof);
+  router.add({"GET", "/v1/records/{ref}",
+              "What the ledger says of a record; with `limit` or `cursor`, one page of its notes",
+              on_snapshot(get_record),
+              paging_and({"at", "An earlier size, date or time", schema::text()})},
+             lane_of_record);
   router.add({"GET", "/v1/records", "Manifests and artifacts, in the log's order",
-              on_snapshot(get_records), record_filters()});
+              on_snapshot(get_records), record_filters()},
+             Lane::scan);
   router.add({"GET", "/v1/runs", "Benchmark and serving runs, in the log's order",
-              on_snapshot(get_runs), record_filters()});
-  router.add({"GET", "/v1/statements", "The statements that one key signed",
-              on_snapshot(get_statements), by_signer});
-  router.add({"GET", "/v1/notes", "Attestations and reports, open reports first",
-              on_snapshot(get_notes), by_state});
-  router.add({"GET", "/v1/groups/{key}", "The runs of one comparison key, ranked",
-              on_snapshot(get_group)});
+              on_snapshot(get_runs), record_filters()},
+             Lane::scan);
+  router.add(
+      {"GET", "/v1/statements", "The statements that one key signed", on_snapshot(get_statements),
+       paging_and({"signer", "A key's fingerprint; required", schema::text()})},
+      Lane::scan);
+  router.add(
+      {"GET", "/v1/notes", "Attestations and reports, open reports first", on_snapshot(get_notes),
+       paging_and({"open", "Only the reports that await a maintainer", schema::boolean()})},
+      Lane::scan);
+  router.add({"GET", "/v1/groups/{key}",
+              "The runs of one comparison key, ranked; with `limit` or `cursor`, one page of them",
+              on_snapshot(get_group),
+              paging_and({"size", "An earlier size of the log", schema::integer(1)})},
+             lane_of_group);
   router.add({"GET",
               "/tile/{path}",
               "A tile or an entry bundle (C2SP tlog-tiles)",
               on_snapshot(get_tile),
               {},
-              binary_type});
+              binary_type},
+             Lane::page);
   router.add({"GET",
               "/records/{path}",
               "A record's bytes",
               [&ledger](const Request& request) { return get_record_file(ledger, request); },
               {},
-              "*/*"});
+              "*/*"},
+             lane_of_record_file);
   router.add({"GET",
               "/.gitattributes",
               "The one other file of the tree",

@@ -31,7 +31,12 @@ std::optional<Parameters> match_path(std::string_view pattern, std::string_view 
 }  // namespace
 
 Response immutable_response(const char* type, std::string bytes) {
-  std::string tag = '"' + Digest::of(bytes).hex() + '"';
+  const Digest digest = Digest::of(bytes);
+  return immutable_response(type, std::move(bytes), digest);
+}
+
+Response immutable_response(const char* type, std::string bytes, const Digest& digest) {
+  const std::string tag = '"' + digest.hex() + '"';
   return {200,
           type,
           std::move(bytes),
@@ -76,6 +81,10 @@ std::string Request::text(std::string_view name) const {
 
 std::string Request::header(std::string_view name) const {
   return value_in(headers, name);
+}
+
+bool Request::has_cached(const Digest& digest) const {
+  return contains(header("if-none-match"), '"' + digest.hex() + '"');
 }
 
 bool Request::flag(std::string_view name) const {
@@ -132,14 +141,15 @@ Response guarded(const std::function<Response()>& handler) {
 }
 
 bool Router::has_route(const std::string& path) const {
-  return std::ranges::any_of(
-      routes_, [&](const Route& route) { return match_path(route.pattern, path).has_value(); });
+  return std::ranges::any_of(routes_, [&](const auto& route) {
+    return match_path(route.first.pattern, path).has_value();
+  });
 }
 
-Response Router::handle(Request request) const {
+Response Router::handle(Request request, const Deferrer& defer) const {
   const std::string method = request.method == "HEAD" ? "GET" : request.method;
   std::vector<std::string> allowed;
-  for (const Route& route : routes_) {
+  for (const auto& [route, pick_lane] : routes_) {
     auto captured = match_path(route.pattern, request.path);
     if (!captured) continue;
     if (route.method != method) {
@@ -148,7 +158,12 @@ Response Router::handle(Request request) const {
     }
     captured->merge(request.parameters);
     request.parameters = std::move(*captured);
-    return route.handler(request);
+    const Lane lane = defer ? pick_lane(request) : Lane::quick;
+    if (lane == Lane::quick) return route.handler(request);
+    return defer(lane,
+                 [&handler = route.handler, kept = std::make_shared<Request>(std::move(request))] {
+                   return handler(*kept);
+                 });
   }
   if (allowed.empty())
     throw refused(code::not_found, "there is nothing at {}; /openapi.json lists the routes",

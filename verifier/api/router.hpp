@@ -32,6 +32,9 @@ struct Request {
   [[nodiscard]] bool flag(std::string_view name) const;
   [[nodiscard]] std::optional<std::uint64_t> number(std::string_view name) const;
   [[nodiscard]] std::string header(std::string_view name) const;
+
+  /// Whether the client says that it has the bytes with this digest already.
+  [[nodiscard]] bool has_cached(const Digest& digest) const;
 };
 
 struct Response {
@@ -59,6 +62,9 @@ Response json_response(const PlainJson& value, unsigned status = 200);
 /// An answer that will never change, and that any cache may keep.
 Response immutable_response(const char* type, std::string bytes);
 
+/// Likewise, for bytes whose digest is known.
+Response immutable_response(const char* type, std::string bytes, const Digest& digest);
+
 unsigned status_of(const Error& error);
 
 /// An RFC 9457 problem, and the way back from one.
@@ -75,6 +81,16 @@ struct Parameter {
   Schema schema;
 };
 
+/// Where a server runs a handler. Each lane has threads of its own, so none waits for a slower one.
+enum class Lane : std::uint8_t {
+  quick,  ///< On the socket's thread: a few lookups.
+  page,   ///< Work of a bounded size, which takes milliseconds.
+  scan,   ///< Work that grows with the ledger, or with a large file.
+};
+
+/// Picks a request's lane. It runs on the socket's thread.
+using LanePicker = std::function<Lane(const Request&)>;
+
 struct Route {
   const char* method;
   std::string_view pattern;  ///< `{name}` takes one segment; `{path}` takes all the rest.
@@ -89,10 +105,19 @@ struct Route {
 /// Thread-safe once its routes are added.
 class Router {
  public:
-  void add(Route route) { routes_.push_back(std::move(route)); }
+  /// Gives the response of a handler that is not quick, perhaps as one that comes later.
+  using Deferrer = std::function<Response(Lane, std::function<Response()> handler)>;
 
-  /// HEAD is answered as GET is. Throws what the handler throws.
-  [[nodiscard]] Response handle(Request request) const;
+  void add(Route route, LanePicker lane) {
+    routes_.emplace_back(std::move(route), std::move(lane));
+  }
+  void add(Route route, Lane lane = Lane::quick) {
+    add(std::move(route), [lane](const Request&) { return lane; });
+  }
+
+  /// HEAD is answered as GET is. Throws what the handler throws. Without `defer`, every handler
+  /// runs at once.
+  [[nodiscard]] Response handle(Request request, const Deferrer& defer = {}) const;
 
   [[nodiscard]] bool has_route(const std::string& path) const;
 
@@ -100,7 +125,7 @@ class Router {
   [[nodiscard]] PlainJson describe() const;
 
  private:
-  std::vector<Route> routes_;
+  std::vector<std::pair<Route, LanePicker>> routes_;
 };
 
 }  // namespace kledger

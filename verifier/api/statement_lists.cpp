@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <map>
 
 #include "ledger/rules/notes.hpp"
 #include "verifier/verdict/to_json.hpp"
@@ -10,24 +9,12 @@
 namespace kledger {
 namespace {
 
-// Reads statements with what has become of them. It goes through each run's notes only once.
-class StatementLister {
- public:
-  explicit StatementLister(const Snapshot& log) : log_(log) {}
-
-  ListedStatement at(Position position) {
-    const auto statement = log_.statement(position);
-    if (statement->note() == nullptr) return {LoggedStatement::in(log_, position)};
-    std::vector<Note>& on_run = notes_[statement->target()];
-    if (on_run.empty()) on_run = notes_on(log_, statement->target());
-    const Note& note = *std::ranges::lower_bound(on_run, position, {}, &Note::position);
-    return {LoggedStatement::in(log_, note), note.withdrawn};
-  }
-
- private:
-  const Snapshot& log_;
-  std::map<Digest, std::vector<Note>> notes_;
-};
+// Reads a statement with what has become of it.
+ListedStatement listed_at(const Snapshot& log, Position position) {
+  if (log.statement(position)->note() == nullptr) return {LoggedStatement::in(log, position)};
+  const NoteFate fate = fate_of(log, position, log.size());
+  return {LoggedStatement::in(log, fate), fate.withdrawn};
+}
 
 // The list of notes is two walks back through the log: one for the open reports, and one for the
 // rest. A cursor names a walk and an entry, so later notes do not shift the pages.
@@ -61,10 +48,9 @@ Page<ListedStatement> list_statements(const Snapshot& log, const Request& reques
   }
   const Positions positions = log.statements_signed_by(
       request.text("signer"), request.number("cursor").value_or(0), limit + 1);
-  StatementLister lister(log);
   std::vector<ListedStatement> rows;
   for (const Position position : std::span(positions).first(std::min(limit, positions.size())))
-    rows.push_back(lister.at(position));
+    rows.push_back(listed_at(log, position));
   return {std::move(rows),
           positions.size() > limit ? std::optional(positions.back()) : std::nullopt};
 }
@@ -76,7 +62,6 @@ Page<ListedStatement> list_notes(const Snapshot& log, const Request& request) {
   Positions newest_first = log.filed_under_notes();
   std::ranges::sort(newest_first, std::greater());
 
-  StatementLister lister(log);
   std::vector<ListedStatement> rows;
   std::size_t scanned = 0;
   // Returns the cursor at which the page ends, if it does.
@@ -88,7 +73,7 @@ Page<ListedStatement> list_notes(const Snapshot& log, const Request& request) {
       const auto statement = log.statement(position);
       if (cursor.wants_open ? statement->as<Report>() == nullptr : statement->note() == nullptr)
         continue;
-      ListedStatement note = lister.at(position);
+      ListedStatement note = listed_at(log, position);
       if ((note.state() == NoteState::open) != cursor.wants_open) continue;
       if (rows.size() == limit) return here.number();
       rows.push_back(std::move(note));

@@ -3,6 +3,8 @@
 #include "ledger/base/errors.hpp"
 #include "ledger/store/location.hpp"
 #include "verifier/api/proof_routes.hpp"
+#include "verifier/api/queries.hpp"
+#include "verifier/verdict/to_json.hpp"
 
 namespace kledger {
 
@@ -15,7 +17,12 @@ std::unique_ptr<StaticHost> StaticHost::find(const std::string& url) {
 
 StaticHost::StaticHost(FileTreePtr files, const Checkpoint& checkpoint)
     : files_(std::move(files)), log_(StaticLog::open(files_, checkpoint)) {
-  add_proof_routes(router_, [this] { return log_; });
+  add_proof_routes(router_, [this] { return log_; }, [](const Request&) { return Lane::quick; });
+  router_.add({"GET", "/v1/records/{ref}", "", [this](const Request& request) {
+                 return json_response(require_record(*log_, Ref::parse(request.text("ref")),
+                                                     {.notes = true, .rank = true},
+                                                     request.text("at")));
+               }});
   router_.add({"GET", "/records/{path}", "", [this](const Request& request) {
                  return Response{200, binary_type, files_->require(request.path.substr(1))};
                }});

@@ -22,6 +22,7 @@ namespace kledger {
 namespace {
 
 constexpr Milliseconds health_watch_interval(200);
+constexpr std::size_t largest_quick_submission = 64 * limits::kib;
 
 // Tells the command line where to send this folder's writes. The lock shows that it is current.
 class Announcement : Pinned {
@@ -128,7 +129,10 @@ class Daemon : Pinned {
                  {},
                  json_type,
                  &Receipt::schema(),
-                 &entry});
+                 &entry},
+                [](const Request& request) {
+                  return request.body.size() > largest_quick_submission ? Lane::page : Lane::quick;
+                });
     add_read_routes(router_, ledger_);
     router_.add({"GET", "/v1/status",
                  "The log's size, the last audit, and a mirror's lag and alarm",
@@ -142,7 +146,8 @@ class Daemon : Pinned {
                  {},
                  text_type});
     router_.add({"GET", "/openapi.json", "This description",
-                 [this](const Request&) { return json_response(router_.describe()); }});
+                 [this](const Request&) { return json_response(router_.describe()); }},
+                Lane::page);
     add_pages(router_, ledger_,
               {[this] { return health_for_pages(condition()); },
                [this] { return read_text(trust_file_); }, uploads_});

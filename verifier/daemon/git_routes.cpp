@@ -110,13 +110,15 @@ void add_git_routes(Router& router, const Path& repository, std::size_t most_at_
               "Git's smart HTTP: the refs",
               [git](const Request& request) { return git.advertise(request); },
               {{"service", "git-upload-pack", schema::text()}},
-              advertisement_type});
+              advertisement_type},
+             Lane::page);
   router.add({"POST",
               "/ledger.git/git-upload-pack",
               "Git's smart HTTP: a fetch",
               [git](const Request& request) { return git.upload(request); },
               {},
-              result_type});
+              result_type},
+             Lane::page);
   router.add({"POST", "/ledger.git/git-receive-pack", "Always refused",
               [](const Request&) -> Response { throw read_only(); }});
 }
@@ -135,7 +137,8 @@ void add_evidence_route(Router& router, const Path& folder) {
                 return download_evidence(request, folder, slots);
               },
               {},
-              "*/*"});
+              "*/*"},
+             Lane::page);
 }
 
 }  // namespace kledger

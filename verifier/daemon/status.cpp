@@ -144,6 +144,9 @@ Response metrics_response(const DaemonStatus& status, const ServerCounters& coun
       condition.writing.missing_cosignatures);
   add("packs", "Packs in the repository.", status.packs);
   add("connections", "Open connections.", counters.connections.load());
+  add("slow_requests", "Pages, lists and downloads that are being made or are waiting.",
+      counters.in_lanes.load());
+  add("response_bytes", "Memory of the large responses being sent.", counters.responses.held());
   declare("responses_total", "Responses, by class of status.");
   for (std::size_t digit = 2; digit < counters.answered.size(); ++digit) {
     text += fmt::format("kledger_responses_total{{class=\"{}xx\"}} {}\n", digit,

@@ -1,6 +1,7 @@
 #include "verifier/http/exchange.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <boost/url/parse.hpp>
 
@@ -65,6 +66,20 @@ void finish_response(Response& response, const Request& request) {
   if (request.method == "GET" || request.method == "HEAD")
     headers.emplace_back("Access-Control-Allow-Origin", "*");
   headers.emplace_back("X-Content-Type-Options", "nosniff");
+}
+
+Outgoing Outgoing::of(Response response, const Request& request, BodyBudget& budget) {
+  finish_response(response, request);
+  if (response.body.size() < BodyBudget::smallest_counted || request.method == "HEAD")
+    return {std::move(response)};
+  // Every tag is a digest of the body.
+  std::string name(header_of(response, "ETag"));
+  if (!name.empty()) name += header_of(response, "Content-Encoding");
+  if (auto body = budget.hold(std::exchange(response.body, {}), name))
+    return {std::move(response), std::move(body)};
+  return of(problem_response(uncheckable(
+                code::overloaded, "too many large answers are being sent; try again shortly")),
+            request, budget);
 }
 
 }  // namespace kledger

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <string_view>
 
 #include "verifier/api/router.hpp"
+#include "verifier/http/body_budget.hpp"
 
 namespace kledger {
 
@@ -11,5 +13,18 @@ void read_target(std::string_view target, Request& request);
 
 /// Applies what holds for every route: conditional requests, gzip, CORS and caching.
 void finish_response(Response& response, const Request& request);
+
+/// A response that is ready for the wire.
+struct Outgoing {
+  Response response;
+  std::shared_ptr<const std::string> counted_body{};  ///< If set, it stands for the response's.
+
+  /// Finishes `response`, and gives `OVERLOADED` instead if `budget` has no room for it.
+  static Outgoing of(Response response, const Request& request, BodyBudget& budget);
+
+  [[nodiscard]] std::string_view body() const {
+    return counted_body ? *counted_body : response.body;
+  }
+};
 
 }  // namespace kledger

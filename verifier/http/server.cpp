@@ -16,6 +16,10 @@ using net::Socket;
 using net::Strand;
 
 constexpr std::chrono::seconds grace(10);
+constexpr std::chrono::seconds grace_for_posts(60);
+
+constexpr std::size_t most_waiting_pages = 1024;
+constexpr std::size_t most_waiting_scans = 128;
 
 asio::ip::tcp::endpoint parse_endpoint(const std::string& listen) {
   const std::size_t colon = listen.rfind(':');
@@ -44,7 +48,7 @@ class Server::State {
     }
     address = acceptor.local_endpoint();
     signals.async_wait(
-        [this](error_code /*cancelled*/, int /*signal*/) { wind_down(Clock::now() + grace); });
+        [this](error_code /*cancelled*/, int /*signal*/) { wind_down(Clock::now()); });
     accept();
   }
 
@@ -61,11 +65,16 @@ class Server::State {
     });
   }
 
-  void wind_down(Clock::time_point deadline) {
+  // A session counts itself before it reads the phase, and this sets the phase before it reads the
+  // counts. So every request is either waited for or refused.
+  void wind_down(Clock::time_point since) {
     error_code ignored;
     acceptor.close(ignored);
-    if (shared.counters.answering == 0 || Clock::now() > deadline) return context.stop();
-    after(Milliseconds(10), [this, deadline] { wind_down(deadline); });
+    const auto waited = Clock::now() - since;
+    shared.phase = waited < grace ? net::Phase::draining : net::Phase::closing;
+    const auto& awaited = waited < grace ? shared.counters.answering : shared.counters.posting;
+    if (awaited == 0 || waited > grace_for_posts) return context.stop();
+    after(Milliseconds(10), [this, since] { wind_down(since); });
   }
 
   void after(Milliseconds delay, std::function<void()> step) {
@@ -97,9 +106,15 @@ const ServerCounters& Server::counters() const {
 }
 
 void Server::run() {
+  const unsigned cores = std::max(2U, std::thread::hardware_concurrency());
+  // The lanes end with this call, so that no handler outlives what it reads. Scans have few
+  // threads, since each may need much memory.
+  WorkQueue pages(2 * cores, most_waiting_pages);
+  WorkQueue scans(std::min(cores, 4U), most_waiting_scans);
+  state_->shared.pages = &pages;
+  state_->shared.scans = &scans;
   std::vector<std::jthread> threads;
-  while (threads.size() < std::max(2U, std::thread::hardware_concurrency()))
-    threads.emplace_back([this] { state_->context.run(); });
+  while (threads.size() < cores) threads.emplace_back([this] { state_->context.run(); });
 }
 
 void Server::stop() {

@@ -8,6 +8,7 @@
 #include "ledger/base/owned.hpp"
 #include "ledger/base/time.hpp"
 #include "verifier/api/router.hpp"
+#include "verifier/http/body_budget.hpp"
 
 namespace kledger {
 
@@ -22,8 +23,11 @@ struct ServerOptions {
 
 struct ServerCounters {
   std::atomic<std::size_t> connections = 0;
-  std::atomic<std::size_t> body_bytes = 0;               ///< Of the requests being read.
-  std::atomic<std::size_t> answering = 0;                ///< Requests read and not yet answered.
+  std::atomic<std::size_t> body_bytes = 0;  ///< Of the requests being read.
+  std::atomic<std::size_t> answering = 0;   ///< Requests begun and not yet answered.
+  std::atomic<std::size_t> posting = 0;   ///< POSTs that a handler has taken and not yet answered.
+  std::atomic<std::size_t> in_lanes = 0;  ///< Requests that wait for a lane's thread, or have one.
+  BodyBudget responses{192 * limits::mib};
   std::array<std::atomic<std::uint64_t>, 6> answered{};  ///< By the status's first digit.
 };
 
@@ -37,7 +41,9 @@ class Server : Pinned {
   [[nodiscard]] std::string address() const;  ///< `host:port`, as bound.
   [[nodiscard]] const ServerCounters& counters() const;
 
-  /// Serves until SIGINT, SIGTERM or stop(), and then finishes the requests under way.
+  /// Serves until SIGINT, SIGTERM or stop(). It then takes no new request, and gives those under
+  /// way 10 s to finish. A POST that a handler has taken is waited for longer, since it may be
+  /// logged.
   void run();
 
   /// Thread-safe.

@@ -2,6 +2,7 @@
 // Asio and Beast are compiled once.
 #pragma once
 
+#include <functional>
 #include <utility>
 
 #include <boost/asio/io_context.hpp>
@@ -22,7 +23,7 @@
 #include "ledger/base/text.hpp"
 #include "ledger/system/process.hpp"
 #include "verifier/http/exchange.hpp"
-#include "verifier/http/server.hpp"
+#include "verifier/http/shared.hpp"
 
 namespace kledger::net {
 
@@ -37,26 +38,6 @@ constexpr std::size_t header_bytes = 16 * limits::kib;
 constexpr std::size_t small_body_bytes = 64 * limits::kib;
 constexpr std::size_t all_large_bodies_bytes = 2 * limits::request_bytes;
 constexpr std::size_t slowest_bytes_per_second = 64 * limits::kib;
-
-/// Adds to a counter for as long as it lives.
-class Share : Pinned {
- public:
-  Share(std::atomic<std::size_t>& total, std::size_t amount) : total_(total), amount_(amount) {
-    total_ += amount_;
-  }
-  ~Share() { total_ -= amount_; }
-
- private:
-  std::atomic<std::size_t>& total_;
-  std::size_t amount_;
-};
-
-/// What all of a server's connections have in common.
-struct Shared {
-  ServerOptions options;
-  const Router& router;
-  ServerCounters counters{};
-};
 
 /// All its handlers run on its socket's strand.
 class Session : public std::enable_shared_from_this<Session> {
@@ -113,7 +94,7 @@ class Session : public std::enable_shared_from_this<Session> {
   void read_header() {
     answering_.reset();
     request_ = {};
-    response_ = {};
+    outgoing_ = {};
     parser_.emplace();
     parser_->header_limit(header_bytes);
     parser_->body_limit(limits::request_bytes);
@@ -122,6 +103,8 @@ class Session : public std::enable_shared_from_this<Session> {
   }
 
   void admit_body() {
+    answering_.emplace(shared_.counters.answering, 1);
+    if (shared_.phase != Phase::serving) return refuse_while_stopping();
     if (parser_->is_done()) return answer();
     const std::size_t size = parser_->content_length().value_or(limits::request_bytes / 8);
     parser_->body_limit(size);
@@ -142,7 +125,8 @@ class Session : public std::enable_shared_from_this<Session> {
 
   void answer() {
     auto& message = parser_->get();
-    answering_.emplace(shared_.counters.answering, 1);
+    if (message.method() == http::verb::post) posting_.emplace(shared_.counters.posting, 1);
+    if (shared_.phase == Phase::closing) return refuse_while_stopping();
     keep_alive_ = message.keep_alive();
     speaks_chunks_ = message.version() >= 11;
     request_.method = message.method_string();
@@ -150,56 +134,94 @@ class Session : public std::enable_shared_from_this<Session> {
       request_.headers.insert_or_assign(to_lower(field.name_string()), std::string(field.value()));
     const std::string forwarded = request_.header(to_lower(shared_.options.client_header));
     request_.client = forwarded.empty() ? address_ : trim(split(forwarded, ',').back());
-    const Response::Reply reply = [self = shared_from_this()](Response response) {
-      asio::post(self->socket_.get_executor(), [self, response = std::move(response)]() mutable {
-        self->send(std::move(response));
-      });
-    };
-    Response response = guarded([&] {
+    deadline_ = Clock::time_point::max();
+    auto response = respond([&] {
       Request request = request_;
       request.body = std::move(message.body());
       read_target(message.target(), request);
-      Response made = shared_.router.handle(std::move(request));
-      if (made.later) made.later(reply);
+      return shared_.router.handle(std::move(request), std::bind_front(&Session::defer, this));
+    });
+    if (response) send(ready(std::move(*response)));
+  }
+
+  // Runs a handler, on any thread, and returns its response unless that is to be sent later.
+  std::optional<Response> respond(const std::function<Response()>& handler) {
+    Response response = guarded([&] {
+      Response made = handler();
+      if (!made.later) return made;
+      made.later([self = shared_from_this()](Response late) {
+        asio::post(self->socket_.get_executor(), [self, late = std::move(late)]() mutable {
+          self->send(self->ready(std::move(late)));
+        });
+      });
       return made;
     });
-    deadline_ = Clock::time_point::max();
-    if (!response.later) send(std::move(response));
+    return response.later ? std::nullopt : std::optional(std::move(response));
+  }
+
+  // The lane's thread also compresses the response. The strand leaves `request_` alone meanwhile.
+  Response defer(Lane lane, std::function<Response()> handler) {
+    WorkQueue& queue = lane == Lane::page ? *shared_.pages : *shared_.scans;
+    queue.submit([self = shared_from_this(), handler = std::move(handler),
+                  counted = std::make_shared<Share>(shared_.counters.in_lanes, 1)] {
+      auto response = self->respond(handler);
+      if (!response) return;
+      asio::post(self->socket_.get_executor(),
+                 [self, outgoing = self->ready(std::move(*response))]() mutable {
+                   self->send(std::move(outgoing));
+                 });
+    });
+    return {.later = [](const Response::Reply& /*the task sends it*/) {}};
+  }
+
+  [[nodiscard]] Outgoing ready(Response response) const {
+    return Outgoing::of(std::move(response), request_, shared_.counters.responses);
   }
 
   void refuse(const Error& error) {
     keep_alive_ = false;
-    send(problem_response(error));
+    send(ready(problem_response(error)));
   }
 
-  void send(Response response) {
+  void refuse_while_stopping() {
+    refuse(uncheckable(code::overloaded, "the server is stopping; try again shortly"));
+  }
+
+  void send(Outgoing outgoing) {
     body_.reset();
-    response_ = std::move(response);
-    finish_response(response_, request_);
-    ++shared_.counters.answered[response_.status / 100];
-    keep_alive_ &= speaks_chunks_;
-    message_ = {http::int_to_status(response_.status), 11};
-    message_.set(http::field::content_type, response_.type);
-    for (const auto& [name, value] : response_.headers) message_.insert(name, value);
+    outgoing_ = std::move(outgoing);
+    Response& response = outgoing_.response;
+    ++shared_.counters.answered[response.status / 100];
+    keep_alive_ &= speaks_chunks_ && shared_.phase == Phase::serving;
+    message_ = {http::int_to_status(response.status), 11};
+    message_.set(http::field::content_type, response.type);
+    for (const auto& [name, value] : response.headers) message_.insert(name, value);
     message_.keep_alive(keep_alive_);
-    if (request_.method == "HEAD") response_.stream.reset();
-    if (response_.stream) {
+    if (request_.method == "HEAD") response.stream.reset();
+    if (response.stream) {
       message_.chunked(speaks_chunks_);
       pipe_.emplace(socket_.get_executor(),
-                    ::fcntl(response_.stream->take_output().number(), F_DUPFD_CLOEXEC, 3));
-    } else if (response_.status != 304) {
-      message_.content_length(response_.body.size());
+                    ::fcntl(response.stream->take_output().number(), F_DUPFD_CLOEXEC, 3));
+    } else if (response.status != 304) {
+      message_.content_length(outgoing_.body().size());
     }
-    if (request_.method == "HEAD") response_.body.clear();
+    if (request_.method == "HEAD") response.body.clear();
     serializer_.emplace(message_);
     pipe_ ? write_body(true) : write_whole();
+    posting_.reset();  // A receipt fits the socket's buffer, so it has gone by now.
+  }
+
+  // Beast only reads the body, though its pointer is not to const.
+  void offer_body(bool more_follows) {
+    const std::string_view body = outgoing_.body();
+    message_.body() = {body.empty() ? nullptr : const_cast<char*>(body.data()), body.size(),
+                       more_follows};
+    allow(body.size());
   }
 
   // The serializer's buffers are slow to walk, and http::async_write() walks them several times.
   void write_whole() {
-    std::string& body = response_.body;
-    message_.body() = {body.empty() ? nullptr : body.data(), body.size(), false};
-    allow(body.size());
+    offer_body(false);
     pieces_.clear();
     error_code failure;
     serializer_->next(failure, [this](error_code& /*unset*/, const auto& buffers) {
@@ -217,9 +239,7 @@ class Session : public std::enable_shared_from_this<Session> {
 
   // Sends what the response's body now holds, after the header if that has not gone yet.
   void write_body(bool more_follows) {
-    std::string& body = response_.body;
-    message_.body() = {body.empty() ? nullptr : body.data(), body.size(), more_follows};
-    allow(body.size());
+    offer_body(more_follows);
     http::async_write(socket_, *serializer_,
                       [self = shared_from_this()](error_code error, std::size_t /*bytes*/) {
                         if (error == http::error::need_buffer) return self->read_stream();
@@ -228,11 +248,11 @@ class Session : public std::enable_shared_from_this<Session> {
   }
 
   void read_stream() {
-    response_.body.resize(256 * limits::kib);
+    outgoing_.response.body.resize(256 * limits::kib);
     deadline_ = Clock::now() + std::chrono::minutes(10);
-    pipe_->async_read_some(asio::buffer(response_.body),
+    pipe_->async_read_some(asio::buffer(outgoing_.response.body),
                            [self = shared_from_this()](error_code /*end*/, std::size_t size) {
-                             self->response_.body.resize(size);
+                             self->outgoing_.response.body.resize(size);
                              self->write_body(size > 0);
                            });
   }
@@ -242,7 +262,7 @@ class Session : public std::enable_shared_from_this<Session> {
     if (keep_alive_) return read_header();
     // Closing with bytes unread would reset the connection, and the client might lose the answer.
     answering_.reset();
-    response_ = {};
+    outgoing_ = {};
     error_code ignored;
     socket_.shutdown(Socket::shutdown_send, ignored);
     deadline_ = Clock::now() + std::chrono::seconds(1);
@@ -261,12 +281,13 @@ class Session : public std::enable_shared_from_this<Session> {
   Share connection_;
   std::optional<Share> body_;
   std::optional<Share> answering_;
+  std::optional<Share> posting_;
   Clock::time_point deadline_;
   std::string address_;
   boost::beast::flat_buffer buffer_;
   std::optional<http::request_parser<http::string_body>> parser_;
   Request request_;
-  Response response_;
+  Outgoing outgoing_;
   http::response<http::buffer_body> message_;
   std::optional<http::response_serializer<http::buffer_body>> serializer_;
   std::vector<asio::const_buffer> pieces_;

@@ -17,6 +17,9 @@ class WorkQueue : Pinned {
  public:
   WorkQueue(std::size_t threads, std::size_t most_waiting);
 
+  /// Has `task` run in its turn. Throws `OVERLOADED` if too many are waiting.
+  void submit(std::function<void()> task);
+
   /// Returns a response that `handler` gives later, or `OVERLOADED` if too many are waiting.
   Response defer(std::function<Response()> handler);
 

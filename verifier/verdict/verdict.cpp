@@ -1,6 +1,7 @@
 #include "verifier/verdict/verdict.hpp"
 
 #include <set>
+#include <span>
 
 #include "ledger/json/print.hpp"
 #include "ledger/manifest/comparison.hpp"
@@ -42,20 +43,9 @@ std::vector<NamedManifest> manifests_named_by(const View& view, const Facts& run
 }
 
 Placing placing_in(const Group& group, const Group::Place& place) {
-  const auto leader =
-      group.ranked > 0 ? std::optional(group.places.front().run.digest) : std::nullopt;
+  const auto leader = group.ranked > 0 ? std::optional(group.places.front().run) : std::nullopt;
   return {place.unranked, place.rank > 0 ? std::optional(place.rank) : std::nullopt,
           Placing::InGroup{group.ranked, group.source_native, leader}};
-}
-
-Placing placing_of(const View& view, const Summary& run) {
-  if (run.kind() == Kind::serving_run) return {{Unranked::serving_run}};
-  if (!run.run->comparison_key) return {{Unranked::workload_unresolved}};
-  const Group group = group_of(view, run.facts);
-  const Group::Place* place = group.find(run.digest);
-  if (place == nullptr)
-    throw refused(code::index_mismatch, "the run is missing from the runs of its own workload");
-  return placing_in(group, *place);
 }
 
 Notes shown_notes(const View& view, const Digest& run) {
@@ -88,7 +78,9 @@ void add_run_details(Present& run, const View& view, Extras extras) {
     run.cohort_key =
         digest_of(serving_cohort(run.spec, run.spec_of(Part::model), run.spec_of(Part::workload)));
   }
-  if (extras.rank) run.placing = placing_of(view, run);
+  if (extras.rank)
+    run.placing =
+        placing_of(run, [&] { return std::make_shared<Group>(group_of(view, run.facts)); });
   if (extras.notes) run.notes = shown_notes(view, run.digest);
   run.warnings.insert(run.warnings.end(), run.run->warnings.begin(), run.run->warnings.end());
 }
@@ -136,6 +128,10 @@ LoggedStatement LoggedStatement::in(const View& view, Position position) {
 
 LoggedStatement LoggedStatement::in(const View& view, const Note& note) {
   return {note.position, view.entry(note.position).at, note.statement, note.hidden, note.ruling};
+}
+
+LoggedStatement LoggedStatement::in(const View& view, const NoteFate& fate) {
+  return in(view, Note{fate, view.statement(fate.position)});
 }
 
 const Json& Present::spec_of(Part part) const {
@@ -189,11 +185,24 @@ Summary summarise(const View& view, const StoredRecord& record) {
   return summary;
 }
 
-GroupSummary summarise(const View& view, const Digest& key, const Group& group) {
+GroupSummary summarise(const View& view, const Digest& key, const Group& group, std::size_t begin,
+                       std::size_t end) {
   GroupSummary summary{key, {}, group.ranked, group.source_native};
-  for (const Group::Place& place : group.places)
-    summary.runs.push_back({summarise(view, place.run), placing_in(group, place)});
+  for (const Group::Place& place : std::span(group.places).subspan(begin, end - begin))
+    summary.runs.push_back(
+        {summarise(view, find_standing(view, place.run).value()), placing_in(group, place)});
   return summary;
+}
+
+Placing placing_of(const Summary& run,
+                   const std::function<std::shared_ptr<const Group>()>& find_group) {
+  if (run.kind() == Kind::serving_run) return {{Unranked::serving_run}};
+  if (!run.run->comparison_key) return {{Unranked::workload_unresolved}};
+  const auto group = find_group();
+  const Group::Place* place = group->find(run.digest);
+  if (place == nullptr)
+    throw refused(code::index_mismatch, "the run is missing from the runs of its own workload");
+  return placing_in(*group, *place);
 }
 
 }  // namespace kledger

@@ -3,6 +3,7 @@
 // What a ledger says of a record. The index and a proof give it by the same code, and everything
 // above this folder only shows it.
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <variant>
@@ -79,6 +80,7 @@ struct LoggedStatement {
 
   static LoggedStatement in(const View& view, Position position);
   static LoggedStatement in(const View& view, const Note& note);
+  static LoggedStatement in(const View& view, const NoteFate& fate);
 };
 
 /// One entry of a manifest or artifact.
@@ -178,7 +180,7 @@ Value require_resolved(std::variant<Value, Unresolved> answer) {
   return std::get<Value>(std::move(answer));
 }
 
-/// The runs of one comparison key, the ranked first.
+/// Some or all of the runs of one comparison key, the ranked first.
 struct GroupSummary {
   struct Row : Summary {
     Placing placing;
@@ -200,6 +202,12 @@ inline RecordVerdict verdict_on(const View& view, const Ref& ref, Extras extras 
 /// `record` must stand.
 Summary summarise(const View& view, const StoredRecord& record);
 
-GroupSummary summarise(const View& view, const Digest& key, const Group& group);
+/// Summarises the places from `begin` up to `end`.
+GroupSummary summarise(const View& view, const Digest& key, const Group& group, std::size_t begin,
+                       std::size_t end);
+
+/// Gives a run's rank. It calls `find_group` only if the run has a comparison key.
+Placing placing_of(const Summary& run,
+                   const std::function<std::shared_ptr<const Group>()>& find_group);
 
 }  // namespace kledger

@@ -1,6 +1,6 @@
 // The pages that list things: search, an operation, a comparison group, the notes and the log.
 
-#include <set>
+#include <algorithm>
 
 #include "ledger/base/text.hpp"
 #include "ledger/manifest/comparison.hpp"
@@ -51,20 +51,21 @@ std::string title_of(const View& log, const Digest& digest) {
 
 // One row for each comparison group of a workload.
 void add_groups(PlainJson& rows, const Snapshot& log, const StoredRecord& workload) {
-  std::set<Digest> seen;
+  std::vector<Facts> seen;
   for (const Position first : log.lookup(LookupKey::runs(workload.digest))) {
     const Facts run = log.facts(first);
-    const Digest key = comparison_key(run, workload.facts);
-    if (seen.contains(key) || !find_standing(log, log.digest_at(first))) continue;
-    seen.insert(key);
-    const Group group = group_of(log, run);
-    const Summary best = summarise(log, group.places.front().run);
+    if (std::ranges::any_of(seen, [&](const Facts& other) { return in_one_group(run, other); }) ||
+        !find_standing(log, log.digest_at(first)))
+      continue;
+    seen.push_back(run);
+    const auto group = log.group(run, log.size());
+    const Summary best = summarise(log, find_standing(log, group->places.front().run).value());
     rows.push_back({{"workload", title_of(log, workload.digest)},
-                    {"key", key},
+                    {"key", comparison_key(run, workload.facts)},
                     {"protocol", title_of(log, run.protocol)},
                     {"hardware", best.run->hardware},
-                    {"runs", group.places.size()},
-                    {"best", group.ranked > 0 ? row_of(best) : PlainJson()}});
+                    {"runs", group->places.size()},
+                    {"best", group->ranked > 0 ? row_of(best) : PlainJson()}});
   }
 }
 
@@ -157,22 +158,25 @@ PlainJson operation_model(const Visit& visit) {
 }
 
 PlainJson group_model(const Visit& visit) {
-  const GroupSummary group = require_group(visit.log, visit.request.text("ref"));
-  if (group.runs.empty())
+  const auto [key, size, whole] =
+      require_group(visit.log, visit.request.text("ref"), visit.request.number("size"));
+  if (whole->places.empty())
     throw refused(code::not_found, "no run with this comparison key still stands");
-  const GroupSummary::Row& leader = group.runs.front();
+  const EarlierView log(visit.log, size);
+  const GroupSummary::Row leader = summarise(log, key, *whole, 0, 1).runs.front();
   const double best = value_of(leader);
-  const Slice slice(visit.request, "from", group.runs.size(), rows_on_a_page);
+  const Slice slice(visit.request, "from", whole->places.size(), rows_on_a_page);
+  const GroupSummary group = summarise(log, key, *whole, slice.begin, slice.end);
   PlainJson rows;
   PlainJson bars;
-  for (std::size_t i = slice.begin; i < slice.end; ++i) {
-    const GroupSummary::Row& run = group.runs[i];
+  for (const GroupSummary::Row& run : group.runs) {
     const bool scaled = run.placing.rank && best > 0;
     PlainJson& row = rows.emplace_back(row_of(run));
     row.update({{"rank", run.placing.rank},
                 {"unranked", explain(run.placing.unranked)},
                 {"ratio", scaled ? to_fixed(value_of(run) / best, 2) : ""},
-                {"leader", i > 0 && leader.placing.rank ? leader.digest.str() : ""}});
+                {"leader",
+                 run.digest != leader.digest && leader.placing.rank ? leader.digest.str() : ""}});
     if (!scaled || bars.size() == bars_in_a_chart) continue;
     bars.emplace_back(row).update(
         {{"width", to_fixed(100 * best / value_of(run), 1)},
@@ -182,16 +186,17 @@ PlainJson group_model(const Visit& visit) {
   for (const Reference& reference : references_of(leader.facts)) {
     if (reference.part == Part::implementation) continue;
     shared.push_back({{"role", reference.part},
-                      {"name", title_of(visit.log, reference.digest)},
+                      {"name", title_of(log, reference.digest)},
                       {"href", page_of(reference.digest)}});
   }
   const Digest operation = leader.run->workload.value_or(Facts()).operation;
-  return {{"title", title_of(visit.log, leader.facts.workload)},
+  return {{"title", title_of(log, leader.facts.workload)},
           {"key", group.key},
+          {"earlierSize", size < visit.log.size() ? std::to_string(size) : ""},
           {"ranked", counted(group.ranked, "ranked run")},
           {"sourceNative", group.source_native},
           {"operation", operation},
-          {"operationName", title_of(visit.log, operation)},
+          {"operationName", title_of(log, operation)},
           {"shared", shared},
           {"rows", rows},
           {"chart", holding("bars", bars)},

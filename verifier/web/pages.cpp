@@ -164,8 +164,7 @@ Response static_file(const Request& request) {
 
 void add_pages(Router& router, const Ledger& ledger, const Site& site) {
   using Builder = std::function<Response(const Visit&)>;
-  const auto add = [&](const char* method, std::string_view pattern, const char* summary,
-                       Builder build) {
+  const auto add = [&](auto lane, std::string_view pattern, const char* summary, Builder build) {
     const auto handler = [&ledger, site, build = std::move(build)](const Request& request) {
       const Health health = site.health();
       const Snapshot log(ledger.index());
@@ -176,30 +175,33 @@ void add_pages(Router& router, const Ledger& ledger, const Site& site) {
         return error_page(visit, error);
       }
     };
-    router.add({method, pattern, summary, handler, {}, "text/html"});
+    router.add({"GET", pattern, summary, handler, {}, "text/html"}, lane);
   };
   const auto plain = [](const char* name, PlainJson (*model)(const Visit&)) {
     return [name, model](const Visit& visit) { return page(visit, name, model(visit)); };
   };
   const auto record_page = [site](const Visit& visit) {
-    const RecordVerdict verdict = require_record(visit.log, Ref::parse(visit.request.text("ref")),
-                                                 {.notes = true, .rank = true});
+    const RecordVerdict verdict = require_ranked(visit.log, Ref::parse(visit.request.text("ref")));
     PlainJson model = record_model(visit, verdict.require_present());
     model["trust"] = site.trust();
     return page(visit, "record", std::move(model));
   };
+  const auto lane_of_group = [](const Request& request) {
+    return request.text("size").empty() ? Lane::page : Lane::scan;
+  };
   const bool can_clone = ledger.location().repository().has_value();
 
-  add("GET", "/", "The home page",
+  add(Lane::page, "/", "The home page",
       [can_clone](const Visit& visit) { return home_page(visit, can_clone); });
-  add("GET", "/runs/{ref}", "The page of a run, or of any other record", record_page);
-  add("GET", "/serving-runs/{ref}", "The same page, at KernelIndex's other address", record_page);
-  add("GET", "/search", "A page of the records that match", search_page);
-  add("GET", "/operations/{ref}", "An operation's page", plain("operation", operation_model));
-  add("GET", "/groups/{ref}", "A comparison group's page", plain("group", group_model));
-  add("GET", "/compare", "A page of two runs side by side", plain("compare", compare_model));
-  add("GET", "/notes", "A page of the notes, open reports first", plain("notes", notes_model));
-  add("GET", "/log", "A page of the log, newest first",
+  add(Lane::page, "/runs/{ref}", "The page of a run, or of any other record", record_page);
+  add(Lane::page, "/serving-runs/{ref}", "The same page, at KernelIndex's other address",
+      record_page);
+  add(Lane::scan, "/search", "A page of the records that match", search_page);
+  add(Lane::scan, "/operations/{ref}", "An operation's page", plain("operation", operation_model));
+  add(lane_of_group, "/groups/{ref}", "A comparison group's page", plain("group", group_model));
+  add(Lane::page, "/compare", "A page of two runs side by side", plain("compare", compare_model));
+  add(Lane::scan, "/notes", "A page of the notes, open reports first", plain("notes", notes_model));
+  add(Lane::page, "/log", "A page of the log, newest first",
       plain("log", [](const Visit& visit) { return log_model(visit, 50); }));
   add_citation_routes(router, ledger, site);
   router.add({"GET", "/static/{name}", "The pages' styles and scripts", static_file, {}, "*/*"});

@@ -49,7 +49,38 @@ PlainJson sections_model(const View& log, const Present& record) {
   return model;
 }
 
-PlainJson banners(const Present& record) {
+// The notes that a run's page shows. Their words are read once the cache has been let go.
+struct NotesOnPage {
+  struct List {
+    std::vector<NoteFate> rows;
+    PlainJson pager;
+  };
+
+  List attestations;
+  List reports;
+  Positions upheld;
+  std::size_t withdrawn = 0;
+  std::size_t hidden = 0;
+};
+
+// Newest first, so that a note is on the page that its author comes back to.
+NotesOnPage notes_for(const Visit& visit, const Digest& run) {
+  NotesOnPage shown;
+  visit.log.read_notes(run, visit.log.size(), [&](const NoteFates& notes) {
+    const auto page = [&](const Positions& all, const std::string& name) {
+      const Slice slice(visit.request, name, all.size(), notes_on_a_page);
+      NotesOnPage::List list{{}, slice.pager};
+      for (std::size_t i = slice.begin; i < slice.end; ++i)
+        list.rows.push_back(*notes.find(all[all.size() - 1 - i]));
+      return list;
+    };
+    shown = {page(notes.attestations(), "attestations"), page(notes.reports(), "reports"),
+             notes.upheld(), notes.withdrawn(), notes.hidden()};
+  });
+  return shown;
+}
+
+PlainJson banners(const View& log, const Present& record, const Positions& upheld) {
   PlainJson list;
   const auto add = [&](const char* tone, const std::string& lead, const std::string& text,
                        const std::string& href = "", const char* link = "") {
@@ -65,11 +96,11 @@ PlainJson banners(const Present& record) {
   for (const Warning& warning : record.warnings)
     add("caution", fmt::format("Warning: {}", warning.code.name), warning.message);
   if (!record.run) return list;
-  for (const LoggedStatement& logged : record.notes.value().reports) {
-    if (logged.ruling != Ruling::upheld) continue;
-    const Report& report = *logged.statement->as<Report>();
+  for (const Position position : upheld) {
+    const auto statement = log.statement(position);
+    const Report& report = *statement->as<Report>();
     add("caution", "A maintainer upheld a report: " + words_of(name_of(report.reason)), report.text,
-        page_of(logged.statement->digest), "See the report");
+        page_of(statement->digest), "See the report");
   }
   if (const auto& original = record.run->rerun_of) {
     add("plain", "The result of a controlled rerun",
@@ -130,14 +161,11 @@ PlainJson reruns(const RunSummary& run) {
   return list;
 }
 
-// Newest first, so that a note is on the page that its author comes back to.
-PlainJson notes(const Request& request, const std::vector<LoggedStatement>& all,
-                const std::string& name) {
-  const Slice slice(request, name, all.size(), notes_on_a_page);
+PlainJson note_list(const View& log, const NotesOnPage::List& shown) {
   PlainJson list;
-  for (std::size_t i = slice.begin; i < slice.end; ++i)
-    list.push_back(note_model(all[all.size() - 1 - i]));
-  return {{"notes", list}, {"pager", slice.pager}};
+  for (const NoteFate& fate : shown.rows)
+    list.push_back(note_model(LoggedStatement::in(log, fate)));
+  return {{"notes", list}, {"pager", shown.pager}};
 }
 
 PlainJson timeline(const Present& record) {
@@ -213,6 +241,8 @@ PlainJson note_model(const LoggedStatement& logged) {
 
 PlainJson record_model(const Visit& visit, const Present& record) {
   const Description& listed = record.description;
+  const auto [attestations, reports, upheld, withdrawn, hidden] =
+      record.run ? notes_for(visit, record.digest) : NotesOnPage();
   PlainJson model{{"digest", record.digest},
                   {"kind", record.kind()},
                   {"index", record.first},
@@ -221,7 +251,7 @@ PlainJson record_model(const Visit& visit, const Present& record) {
                   {"attribution", listed.attribution},
                   {"license", listed.license},
                   {"title", record.heading()},
-                  {"banners", banners(record)},
+                  {"banners", banners(visit.log, record, upheld)},
                   {"sections", sections_model(visit.log, record)},
                   {"timeline", timeline(record)},
                   {"cite", citation(visit, record)},
@@ -231,14 +261,13 @@ PlainJson record_model(const Visit& visit, const Present& record) {
   model["lifecycle"] = record.lifecycle.state();
   model["file"] = '/' + record_path(record.first, record.digest, record.kind());
   if (!record.run) return model;
-  const auto& [attestations, reports, withdrawn, hidden] = record.notes.value();
   model.update({{"evidence", record.run->level},
                 {"tally", explain(Tally::of(record.run->reruns))},
                 {"headline", headline(record)},
                 {"reruns", reruns(*record.run)},
-                {"attestations", notes(visit.request, attestations, "attestations")},
-                {"reports", notes(visit.request, reports, "reports")},
-                {"hasReports", !reports.empty()},
+                {"attestations", note_list(visit.log, attestations)},
+                {"reports", note_list(visit.log, reports)},
+                {"hasReports", !reports.rows.empty()},
                 {"withdrawnNotes", withdrawn > 0 ? counted(withdrawn, "note") : ""},
                 {"hiddenNotes", hidden > 0 ? counted(hidden, "note") : ""}});
   if (record.kind() == Kind::benchmark_run) model["ladder"] = ladder(record);
@@ -252,8 +281,7 @@ PlainJson compare_model(const Visit& visit) {
   if (visit.request.text("a").empty() || visit.request.text("b").empty()) return model;
   PlainJson& result = model["result"];
   const auto read = [&](const char* name, const char* label) {
-    Present run = require_record(visit.log, Ref::parse(visit.request.text(name)), {.rank = true})
-                      .require_present();
+    Present run = require_ranked(visit.log, Ref::parse(visit.request.text(name))).require_present();
     if (!run.run) throw bad_usage("{} is not a run", run.digest.str());
     result["sides"]
         .emplace_back(headline(run))
