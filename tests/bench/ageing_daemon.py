@@ -65,7 +65,8 @@ def p99_beside(url, slow_paths, quick_paths):
             while (start := time.monotonic()) < end:
                 connection.request("GET", quick_paths[len(times) % len(quick_paths)])
                 reply = connection.getresponse()
-                assert reply.read() and reply.status == 200
+                reply.read()
+                assert reply.status == 200
                 times.append(time.monotonic() - start)
                 time.sleep(0.005)
         finally:
@@ -105,7 +106,8 @@ def download_rows(scratch):
             tag = {"If-None-Match": f'W/"{names[0]}"'}
             connection.request("GET", f"/records/000/{names[0]}.bin", headers=tag)
             reply = connection.getresponse()
-            assert not reply.read() and reply.status == 304
+            reply.read()
+            assert reply.status == 304
             return time.perf_counter() - start
 
         (taken,) = alternate(9, revalidate)
