@@ -12,6 +12,7 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
 import fictional
+
 from harness import Ledger, catalog_rows, http, manifests_in, wait_for
 from measure import NO_QUOTAS, alternate, duration, latency, post_attestations, settle, verdict
 
