@@ -6,6 +6,7 @@ import sys
 import urllib.request
 import uuid
 
+import ageing_daemon
 import generate
 from harness import CATALOG, KLEDGER, Ledger, catalog_rows, kledger, manifests_in, run
 from measure import alternate, duration, print_table, timed, verdict
@@ -156,6 +157,7 @@ def rows(scratch, options):
     yield from proof_rows(ledger, [row["runDigest"] for row in catalog], folder, options.repeat)
     yield import_memory_row(CATALOG_COPIES * records, folder)
     shutil.rmtree(folder)
+    yield from ageing_daemon.rows(scratch, options)
 
 
 def report(scratch, options):

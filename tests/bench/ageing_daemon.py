@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import shutil
 import signal
 import socket
 import threading
@@ -164,3 +165,4 @@ def rows(scratch, _options):
         yield growth(f"100 notes as JSON, out of {notes}", url, paged)
         yield draining_row(daemon, f"/runs/{middles[0]}")
     yield from download_rows(scratch)
+    shutil.rmtree(scratch)
