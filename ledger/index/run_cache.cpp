@@ -3,8 +3,6 @@
 #include "ledger/index/snapshot.hpp"
 
 namespace kledger {
-namespace {
-
 constexpr std::size_t most_cached_rows = 500'000;  // Each takes about 100 bytes.
 
 // How much of which log has been taken in.
@@ -21,6 +19,8 @@ struct CachedExtent {
     return size > 0 && size <= log.size() && log.subtree_hash(0, size - 1) != last_leaf;
   }
 };
+
+namespace {
 
 void play_notes(NoteFates& fates, const Snapshot& log, const Digest& run, Position from,
                 std::uint64_t size) {
