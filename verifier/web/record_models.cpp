@@ -1,4 +1,4 @@
-// The pages of one record, and of two runs side by side.
+// The page of one record.
 
 #include "ledger/base/text.hpp"
 #include "ledger/json/print.hpp"
@@ -196,28 +196,6 @@ PlainJson citation(const Visit& visit, const Present& record) {
       {"text", writer.text()}, {"bibtex", writer.bibtex()}, {"csl", dump(writer.csl(), 2) + '\n'}};
 }
 
-// Every row that either side has, in the order of the first side to have it.
-PlainJson side_by_side(const Section& a, const Section& b) {
-  std::vector<std::array<std::string, 3>> merged;
-  std::map<std::string, std::size_t> places;
-  for (const std::size_t side : {1U, 2U}) {
-    const Section& section = side == 1 ? a : b;
-    Rows rows = section.rows;
-    if (!section.remark.empty()) rows.push_back({"remark", section.remark});
-    for (const Field& row : rows) {
-      const auto [place, is_new] = places.emplace(row.label, merged.size());
-      if (is_new) merged.push_back({row.label, "", ""});
-      std::string& cell = merged[place->second][side];
-      cell += (cell.empty() ? "" : "; ") + row.value;
-    }
-  }
-  PlainJson rows;
-  for (const auto& [label, left, right] : merged)
-    rows.push_back(
-        {{"label", label_of(label)}, {"a", left}, {"b", right}, {"differs", left != right}});
-  return {{"name", a.title}, {"rows", rows}};
-}
-
 }  // namespace
 
 PlainJson note_model(const LoggedStatement& logged) {
@@ -271,42 +249,6 @@ PlainJson record_model(const Visit& visit, const Present& record) {
                 {"withdrawnNotes", withdrawn > 0 ? counted(withdrawn, "note") : ""},
                 {"hiddenNotes", hidden > 0 ? counted(hidden, "note") : ""}});
   if (record.kind() == Kind::benchmark_run) model["ladder"] = ladder(record);
-  return model;
-}
-
-PlainJson compare_model(const Visit& visit) {
-  PlainJson model{{"title", "Compare two runs"},
-                  {"refA", visit.request.text("a")},
-                  {"refB", visit.request.text("b")}};
-  if (visit.request.text("a").empty() || visit.request.text("b").empty()) return model;
-  PlainJson& result = model["result"];
-  const auto read = [&](const char* name, const char* label) {
-    Present run = require_ranked(visit.log, Ref::parse(visit.request.text(name))).require_present();
-    if (!run.run) throw bad_usage("{} is not a run", run.digest.str());
-    result["sides"]
-        .emplace_back(headline(run))
-        .update({{"side", label},
-                 {"name", run.heading()},
-                 {"href", page_of(run.digest)},
-                 {"evidence", run.run->level},
-                 {"tally", explain(Tally::of(run.run->reruns))},
-                 {"ended", ending_of(run.lifecycle)}});
-    return run;
-  };
-  const Present a = read("a", "A");
-  const Present b = read("b", "B");
-  const double first = a.facts.primary.value_or(Measurement()).value;
-  const double second = b.facts.primary.value_or(Measurement()).value;
-  if (const auto why = why_not_comparable(a, b)) {
-    result["incomparable"] = "They " + *why + '.';
-  } else if (first > 0 && second > 0) {
-    result["ratio"] = to_fixed(first / second, 2);
-  }
-  if (a.kind() != b.kind()) return model;
-  const std::vector<Section> left = sections_of(a);
-  const std::vector<Section> right = sections_of(b);
-  for (std::size_t i = 0; i < left.size(); ++i)
-    result["sections"].push_back(side_by_side(left[i], right[i]));
   return model;
 }
 

@@ -1,0 +1,94 @@
+// The page of two runs side by side.
+
+#include <array>
+#include <map>
+
+#include "ledger/base/text.hpp"
+#include "verifier/verdict/explain.hpp"
+#include "verifier/verdict/sections.hpp"
+#include "verifier/web/models.hpp"
+
+namespace kledger {
+namespace {
+
+// Every row that either side has, in the order of the first side to have it.
+PlainJson side_by_side(const Section& a, const Section& b) {
+  std::vector<std::array<std::string, 3>> merged;
+  std::map<std::string, std::size_t> places;
+  for (const std::size_t side : {1U, 2U}) {
+    const Section& section = side == 1 ? a : b;
+    Rows rows = section.rows;
+    if (!section.remark.empty()) rows.push_back({"remark", section.remark});
+    for (const Field& row : rows) {
+      const auto [place, is_new] = places.emplace(row.label, merged.size());
+      if (is_new) merged.push_back({row.label, "", ""});
+      std::string& cell = merged[place->second][side];
+      cell += (cell.empty() ? "" : "; ") + row.value;
+    }
+  }
+  PlainJson rows;
+  for (const auto& [label, left, right] : merged) {
+    rows.push_back({{"label", replace_all(label, ".", " · ")},
+                    {"a", left},
+                    {"b", right},
+                    {"differs", left != right}});
+  }
+  return {{"name", a.title}, {"rows", rows}};
+}
+
+// Throws an error that names the form's field.
+Present compared_run(const Visit& visit, const char* parameter, const char* side) try {
+  Present run =
+      require_ranked(visit.log, Ref::parse(visit.request.text(parameter))).require_present();
+  if (!run.run) throw bad_usage("{} is not a run", excerpt(run.heading()));
+  return run;
+} catch (const Error& error) {
+  throw error.at(fmt::format("Run {}", side));
+}
+
+PlainJson compared_side(const Present& run, const char* side) {
+  const Measurement primary = run.facts.primary.value_or(Measurement());
+  const Placing& placing = run.placing.value();
+  return {{"side", side},
+          {"name", run.heading()},
+          {"href", page_of(run.digest)},
+          {"value", run.facts.result()},
+          {"statistic", primary.statistic},
+          {"metric", replace_all(primary.metric, "_", " ")},
+          {"status", run.facts.primary && !run.facts.passed() ? run.facts.status : ""},
+          {"rank", placing.rank ? "Rank " + rank_text(placing)
+                                : "Not ranked: " + explain(placing.unranked)},
+          {"sol", sol_line(run)},
+          {"evidence", run.run->level},
+          {"tally", explain(Tally::of(run.run->reruns))},
+          {"ended", ending_of(run.lifecycle)}};
+}
+
+}  // namespace
+
+PlainJson compare_model(const Visit& visit) {
+  PlainJson model{{"title", "Compare two runs"},
+                  {"refA", visit.request.text("a")},
+                  {"refB", visit.request.text("b")}};
+  if (visit.request.text("a").empty() || visit.request.text("b").empty()) return model;
+  const Present a = compared_run(visit, "a", "A");
+  const Present b = compared_run(visit, "b", "B");
+  PlainJson& result = model["result"];
+  result["sides"] = PlainJson::array({compared_side(a, "A"), compared_side(b, "B")});
+  const double first = a.facts.primary.value_or(Measurement()).value;
+  const double second = b.facts.primary.value_or(Measurement()).value;
+  if (const auto why = why_not_comparable(a, b)) {
+    result["incomparable"] = "They " + *why + '.';
+  } else if (first > 0 && second > 0) {
+    result["ratio"] = to_fixed(first / second, 2);
+  }
+  if (a.kind() != b.kind()) return model;
+  const std::vector<Section> right = sections_of(b);
+  for (const Section& section : sections_of(a)) {
+    const auto other = std::ranges::find(right, section.title, &Section::title);
+    result["sections"].push_back(side_by_side(section, other != right.end() ? *other : Section()));
+  }
+  return model;
+}
+
+}  // namespace kledger
