@@ -3,6 +3,7 @@
 #include "ledger/index/snapshot.hpp"
 
 namespace kledger {
+
 constexpr std::size_t most_cached_rows = 500'000;  // Each takes about 100 bytes.
 
 // How much of which log has been taken in.

@@ -29,17 +29,15 @@ void append_text(std::string& out, std::string_view text) {
   // Nearly every text is plain, and a loop with no early exit vectorises.
   unsigned char escapes = 0;
   for (const unsigned char c : text) escapes |= static_cast<unsigned char>(needs_escape(c));
-  if (escapes == 0) {
-    out += text;
-  } else {
-    for (const char c : text) {
-      if (needs_escape(c)) {
-        append_escape(out, c);
-      } else {
-        out += c;
-      }
-    }
+  while (escapes != 0) {
+    const auto special =
+        std::ranges::find_if(text, [](unsigned char c) { return needs_escape(c); });
+    if (special == text.end()) break;
+    out.append(text.begin(), special);
+    append_escape(out, *special);
+    text = {special + 1, text.end()};
   }
+  out += text;
   out += '"';
 }
 

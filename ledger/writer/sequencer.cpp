@@ -13,6 +13,21 @@ constexpr Milliseconds chore_interval(500);
 constexpr Milliseconds cosignature_interval(100);
 constexpr Milliseconds witness_patience(250);
 
+// Proofs of neighbouring entries take nearly the same hashes, so this reads each only once.
+class SnapshotForReceipts final : public Snapshot {
+ public:
+  using Snapshot::Snapshot;
+
+  [[nodiscard]] Hash subtree_hash(unsigned level, std::uint64_t n) const override {
+    const std::uint64_t node = (2 * n + 1) << level;  // Each node has its own such number.
+    if (const auto found = hashes_.find(node); found != hashes_.end()) return found->second;
+    return hashes_[node] = Snapshot::subtree_hash(level, n);
+  }
+
+ private:
+  mutable std::unordered_map<std::uint64_t, Hash> hashes_;
+};
+
 }  // namespace
 
 Sequencer::Sequencer(const Ledger& ledger, const WriterLock& lock, const Options& options)
@@ -86,8 +101,12 @@ void Sequencer::commit(std::vector<Waiting> batch) {
     const std::scoped_lock lock(mutex_);
     ++status_.commits;
   }
+  std::optional<SnapshotForReceipts> log;
+  const LogOpener open_log = [&]() -> const Snapshot& {
+    return log ? *log : log.emplace(ledger_.index());
+  };
   for (std::size_t i = 0; i < batch.size(); ++i)
-    batch[i].done(trouble ? Placement(*trouble) : placements[i]);
+    batch[i].done(trouble ? Placement(*trouble) : placements[i], open_log);
 }
 
 void Sequencer::attend_to_chores() {

@@ -27,8 +27,10 @@ class Sequencer : Pinned {
     std::size_t missing_cosignatures = 0;
   };
 
-  /// Called on the sequencer's thread, once the outcome is durable.
-  using Callback = std::function<void(Placement)>;
+  /// Called on the sequencer's thread, once the outcome is durable. A whole batch shares the log
+  /// that `open_log` gives, and so the hashes that its receipts have in common.
+  using LogOpener = std::function<const Snapshot&()>;
+  using Callback = std::function<void(const Placement&, const LogOpener& open_log)>;
 
   /// Throws what opening the writer throws.
   Sequencer(const Ledger& ledger, const WriterLock& lock, const Options& options);

@@ -68,15 +68,15 @@ Response post_entry(const Request& request, const Ledger& ledger, Sequencer& seq
                                          statement.target(), statement.bytes.size()))
       return rate_limited(*exceeded);
   }
-  return {.later = [&ledger, &sequencer, submission, enrolled](const Response::Reply& reply) {
+  return {.later = [&sequencer, submission, enrolled](const Response::Reply& reply) {
     const Digest sent = submission->statement.digest;
     sequencer.submit(
-        std::move(*submission), enrolled, [&ledger, reply, sent](const Placement& placement) {
+        std::move(*submission), enrolled,
+        [reply, sent](const Placement& placement, const Sequencer::LogOpener& open_log) {
           reply(guarded([&] {
             if (const auto* error = std::get_if<Error>(&placement)) return problem_response(*error);
             const auto [position, is_new] = std::get<Placed>(placement);
-            return receipt_response(Receipt::make(Snapshot(ledger.index()), position, sent),
-                                    is_new ? 201 : 200);
+            return receipt_response(Receipt::make(open_log(), position, sent), is_new ? 201 : 200);
           }));
         });
   }};
