@@ -21,8 +21,8 @@ class FileTree {
 
   virtual ~FileTree() = default;
 
-  /// Nothing if the file is not there: on the web, a 404, a lasting 403 or a web page in its place.
-  /// A refusal means that the file is there and damaged.
+  /// Nothing if the file is not there, or if a web server sends its own reply or a half-written
+  /// file. A refusal means that the file is there and damaged.
   [[nodiscard]] virtual std::optional<std::string> read(const std::string& path) const = 0;
 
   /// Reads a file that must be there. Throws `FILE_MISSING`, or the damage, with the path. A web

@@ -188,6 +188,10 @@ Command git_command(const Path& repository, const std::vector<std::string>& argu
 std::string run_git(const Command& command) {
   Outcome outcome = run(command);
   if (outcome.succeeded()) return std::move(outcome.output);
+  if (contains(outcome.errors, "could not read Username"))
+    throw uncheckable(code::git_error,
+                      "the remote wants a login, and git has none for it; see `git help "
+                      "credentials`");
   throw uncheckable(
       code::git_error, "git failed: {}",
       outcome.timed_out ? "it took too long" : first_characters(trim(outcome.errors), 600));

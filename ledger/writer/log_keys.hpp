@@ -8,7 +8,8 @@
 
 namespace kledger {
 
-/// The keys in the folder's `private/log*.key` that `policy` names. Throws `LOG_KEY_NOT_HELD`.
+/// The keys in the folder's `private/log*.key` that `policy` names, and that have just signed.
+/// Throws `LOG_KEY_NOT_HELD` if there is none, and otherwise ignores a file that is of no use.
 std::vector<SignerPtr> load_log_keys(const LedgerFolder& folder, const Policy& policy);
 
 /// Makes one more log key. It is neither used nor trusted until a policy names it.

@@ -66,7 +66,7 @@ void Witnesses::Witness::ask(const Checkpoint& checkpoint, const HashReader& has
 void Witnesses::Witness::rest_after(const HttpClient::Reply& failure, std::uint64_t asked_size) {
   if (!failing_since) failing_since = Clock::now();
   const auto lag = std::chrono::duration_cast<Milliseconds>(Clock::now() - *failing_since);
-  const bool is_busy = failure.status == 503;
+  is_busy = failure.status == 503;
   resting_until =
       Clock::now() + (is_busy ? std::clamp(lag / 8, shortest_rest, longest_rest) : longest_rest);
   if (!objection.empty() || (is_busy && lag < lag_worth_logging) ||
@@ -112,6 +112,7 @@ void Witnesses::take_answer(Witness& witness, Checkpoint& latest) {
   auto [asked, answer] = *std::exchange(witness.exchange, std::nullopt);
   const auto [reply, took] = answer.get();
   witness.last_took = took;
+  witness.is_busy = true;  // Unless rest_after() finds otherwise.
   if (reply.status == 200 &&
       (asked.is_signed_by(witness.key) || adopt_cosignature(asked, reply.body, witness.key))) {
     if (goal_ && goal_->size() == asked.size()) adopt_cosignature(*goal_, reply.body, witness.key);
@@ -180,6 +181,11 @@ bool Witnesses::any_yet_to_answer() const {
   return std::ranges::any_of(witnesses_, [](const Witness& witness) {
     return witness.size == 0 && witness.can_be_asked();
   });
+}
+
+bool Witnesses::any_busy() const {
+  return std::ranges::any_of(
+      witnesses_, [](const Witness& witness) { return witness.is_busy && !witness.cosigned; });
 }
 
 std::size_t Witnesses::missing() const {

@@ -158,6 +158,7 @@ void Writer::heartbeat() {
 }
 
 void Writer::commit(Batch& batch, Appender& log) {
+  take_up_log_keys(log.policies());
   const TreeEntries tree = batch.seal();
   const Path keep = std::move(batch).pack().write(folder_.repository());
   fence_->advance({log.edge().head(), tree});
@@ -165,13 +166,18 @@ void Writer::commit(Batch& batch, Appender& log) {
   release_pack(keep);
 }
 
+void Writer::take_up_log_keys(const PolicyHistory& policies) {
+  if (log_keys_policy_ == policies.enacted.back().statement) return;
+  log_keys_ = load_log_keys(folder_, policies.latest());
+  log_keys_policy_ = policies.enacted.back().statement;
+  are_log_keys_trusted_ = false;
+}
+
 void Writer::sign_and_publish(Appender& log) {
   const PolicyHistory& policies = log.policies();
-  if (log_keys_policy_ != policies.enacted.back().statement) {
-    log_keys_ = load_log_keys(folder_, policies.latest());
+  take_up_log_keys(policies);
+  if (!std::exchange(are_log_keys_trusted_, true))
     trust_log_keys(folder_, policies.origin, log_keys_);
-    log_keys_policy_ = policies.enacted.back().statement;
-  }
   Checkpoint checkpoint(policies.origin, log.edge().head());
   for (const SignerPtr& key : log_keys_) checkpoint.sign(*key);
   gather_cosignatures(checkpoint, log);
@@ -196,6 +202,14 @@ void Writer::gather_late_cosignatures() {
   if (checkpoint.str() != log.checkpoint() || log.usable_as_witnessed(witnesses_.witnessed_before(
                                                   checkpoint)) != log.witnessed_checkpoint())
     publish(checkpoint, log, fmt::format("Add cosignatures at {} entries", log.size()));
+}
+
+void Writer::await_busy_witnesses() {
+  const auto deadline = std::chrono::steady_clock::now() + settings_.witness_timeout;
+  while (witnesses_.any_busy() && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(Milliseconds(25));
+    gather_late_cosignatures();
+  }
 }
 
 void Writer::publish(const Checkpoint& checkpoint, Appender& log, std::string_view subject) {

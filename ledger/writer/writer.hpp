@@ -67,6 +67,10 @@ class Writer : Pinned {
   /// Asks again the witnesses that have not cosigned the latest checkpoint.
   void gather_late_cosignatures();
 
+  /// Goes on asking those that answer 503, for up to their time-out. A mirror is such a witness:
+  /// it can fetch a checkpoint only once that has been published.
+  void await_busy_witnesses();
+
   /// Sets how long to wait for a witness, which is at first its whole time-out. An answer that
   /// comes later is taken by a later call.
   void set_witness_patience(Milliseconds patience) { witness_patience_ = patience; }
@@ -83,6 +87,7 @@ class Writer : Pinned {
   /// Throws if a witness objects, so that nothing is published.
   void gather_cosignatures(Checkpoint& checkpoint, const Appender& log);
   void commit(Batch& batch, Appender& log);
+  void take_up_log_keys(const PolicyHistory& policies);
   void sign_and_publish(Appender& log);
   void publish(const Checkpoint& checkpoint, Appender& log, std::string_view subject);
 
@@ -97,6 +102,7 @@ class Writer : Pinned {
   std::unique_ptr<TreeEditor> tree_;
   std::vector<SignerPtr> log_keys_;
   Digest log_keys_policy_;
+  bool are_log_keys_trusted_ = false;  // They go into the trust file only past the commit point.
 };
 
 /// Runs `work` on `writer`, which it opens if need be and closes after an error. Losing the fence

@@ -143,4 +143,34 @@ TEST_CASE("A mirror that a timer updates says when it is frozen, overdue or dama
   CHECK(alarm() == "FILE_DAMAGED");
 }
 
+TEST_CASE("Every command that reads a mirror passes on its alarm", "[e2e]") {
+  const Sandbox box;
+  make_mirror_and_fork(box);
+  REQUIRE(box({"mirror", "fork", "M"}).outcome() == "1 FORK");
+  const std::string cited = target().str();
+  for (Words words : std::vector<Words>{{"show", cited},
+                                        {"show", Digest::of("absent").str()},
+                                        {"cite", cited},
+                                        {"prove", cited},
+                                        {"list"},
+                                        {"export", "site"}}) {
+    CAPTURE(words);
+    words.insert(words.end(), {"--ledger", "M"});
+    CHECK(contains(box(words).errors, "has raised an alarm"));
+  }
+  CHECK(box.ok({"show", cited, "--ledger", "M"})["alarm"]["code"] == "FORK");
+  CHECK(box.ok({"mirror", "M", "second", "--trust", "trust"})["upstreamAlarm"]["code"] == "FORK");
+}
+
+TEST_CASE("The alarm about a wrong upstream says why, and ends with the right one", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  box.ok({"mirror", "L", "M", "--trust", "trust"});
+  box.ok({"init", "other", "--origin", GENERATE(std::string(origin), "example.org/other")});
+  CHECK(box({"mirror", "other", "M"}).outcome() == "1 UNTRUSTED_CHECKPOINT");
+  CHECK(box({"list", "--ledger", "M"}).says("the upstream is another ledger"));
+  box.ok({"mirror", "L", "M"});
+  CHECK(box({"list", "--ledger", "M"}).errors.empty());
+}
+
 }  // namespace kledger::test

@@ -89,6 +89,103 @@ TEST_CASE_METHOD(Hosted, "A host's own files, and its dropping dotfiles, fail no
   CHECK(mirror(host.url()).outcome() == "0");
 }
 
+TEST_CASE_METHOD(Hosted, "However a host says that it lacks a file, its files are read", "[e2e]") {
+  const Response lacking = GENERATE(Response{200, "application/json", R"({"ok":false})"},
+                                    Response{200}, Response{400}, Response{401});
+  CAPTURE(lacking.status, lacking.body);
+  const Words verify{"verify", target().str(), "--ledger", host.url(), "--trust", "trust"};
+  std::filesystem::remove("site/.gitattributes");
+  host.behave([=](const std::string& path, int) {
+    return is_present("site/" + path) ? std::nullopt : std::optional(lacking);
+  });
+  CHECK(box(verify).outcome() == "0");
+  CHECK(audit(host.url()).outcome() == "0");
+  CHECK(mirror(host.url()).outcome() == "0");
+  box.ok({"export", "site", "--proofs"});
+  CHECK(box(verify).outcome() == "0");
+}
+
+TEST_CASE_METHOD(Hosted, "A host that answers 500 for what it lacks is read too", "[e2e]") {
+  std::filesystem::remove("site/.gitattributes");
+  // So long a Retry-After spares this test the usual retries.
+  host.behave([](const std::string& path, int) -> std::optional<Response> {
+    if (is_present("site/" + path)) return std::nullopt;
+    return Response{.status = 500, .headers = {{"Retry-After", "3600"}}};
+  });
+  CHECK(box({"verify", target().str(), "--ledger", host.url(), "--trust", "trust"}).outcome() ==
+        "0");
+  CHECK(audit(host.url()).outcome() == "0");
+  CHECK(mirror(host.url()).outcome() == "0");
+}
+
+TEST_CASE_METHOD(Hosted, "One reply for every record is the host's doing", "[e2e]") {
+  host.behave([](const std::string& path, int) -> std::optional<Response> {
+    if (!path.starts_with("records/")) return std::nullopt;
+    return Response{200, "application/json", R"({"error":"login required"})"};
+  });
+  const Ran ran = audit(host.url());
+  CHECK(ran.outcome() == "3 FILE_MISSING");
+  CHECK(ran.says("login required"));
+}
+
+TEST_CASE_METHOD(Hosted, "A file that is half uploaded raises no lasting alarm", "[e2e]") {
+  const std::string path =
+      GENERATE(true, false) ? record : fmt::format("tile/0/000.p/{}", box.size());
+  host.answer(path, {200, binary_type, read_file("site/" + path).substr(0, 96)});
+  CHECK(mirror(host.url()).outcome() == "3 FILE_MISSING");
+  host.behave({});
+  CHECK(!box.ok({"mirror", host.url(), "M"}).has("alarm"));
+}
+
+TEST_CASE_METHOD(Hosted, "A tile that a host serves whole and changed fails the audit", "[e2e]") {
+  const std::string path = fmt::format("tile/0/000.p/{}", box.size());
+  std::string bytes = read_file("site/" + path);
+  bytes[0] ^= 1;
+  host.answer(path, {200, binary_type, bytes});
+  CHECK(audit(host.url()).exit_code == 1);
+}
+
+TEST_CASE_METHOD(Hosted, "A mirror says so when its upstream wants a login", "[e2e]") {
+  host.behave([](const std::string&, int) { return Response{401}; });
+  CHECK(mirror(host.url()).says("wants a login"));
+}
+
+TEST_CASE_METHOD(Hosted, "Commands that show a record refuse a copy that has gone back", "[e2e]") {
+  const auto ask = [&](const char* command) {
+    return box({command, target().str(), "--ledger", host.url(), "--trust", "trust"});
+  };
+  const std::string earlier = read_file("site/checkpoint");
+  retract("Fictional");
+  box.ok({"export", "site"});
+  REQUIRE(ask("show").outcome() == "0");
+  file("site/checkpoint", earlier);
+  for (const char* command : {"show", "cite", "verify"}) {
+    const Ran ran = ask(command);
+    CHECK(ran.outcome() == "3 TOO_OLD");
+    CHECK(ran.says("try again shortly"));
+  }
+}
+
+TEST_CASE_METHOD(Hosted, "An export repairs a damaged file", "[e2e]") {
+  std::string changed = read_file("site/" + record);
+  changed[5] ^= 1;
+  file("site/" + record, changed);
+  file(fmt::format("site/tile/0/000.p/{}", box.size()), "");
+  CHECK(box.ok({"export", "site"})["repaired"] == 2);
+  CHECK(audit("site").outcome() == "0");
+}
+
+TEST_CASE_METHOD(Hosted, "An export offers no trust file that would refuse it", "[e2e]") {
+  box.ok({"export", "site", "--proofs"});
+  const std::string earlier = read_file("site/checkpoint");
+  box.ok({"policy", "rotate-log-key"});
+  CHECK(box({"export", "site", "--trust", "trust"}).outcome() == "3 LOG_KEY_ROTATED");
+  CHECK(box({"export", "site", "--ledger", "L/ledger.git"}).outcome() == "3 LOG_KEY_ROTATED");
+  CHECK(read_file("site/checkpoint") == earlier);
+  box.ok({"export", "site"});
+  box.ok({"audit", "--ledger", "site", "--trust", "site/trust"});
+}
+
 TEST_CASE_METHOD(Hosted, "A host's passing fault is waited out", "[e2e]") {
   const std::string start = read_file("site/" + record).substr(0, 20);
   for (const Response& fault : {Response{403}, Response{404}, Response{429}, Response{503}, page,

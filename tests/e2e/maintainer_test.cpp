@@ -1,5 +1,6 @@
 // What maintainers do: moderate notes, and rotate the log's key.
 
+#include "ledger/keyring/key_file.hpp"
 #include "tests/support/sandbox.hpp"
 #include "tests/support/test.hpp"
 
@@ -102,6 +103,42 @@ TEST_CASE("A rotation is submitted with the old trust file, and names the line t
   CHECK(read_file("L/trust") ==
         read_file("trust") + sent.errors.substr(sent.errors.rfind("log example")));
   box.ok({"verify", target().str(), "--ledger", ledger, "--trust", "L/trust"});
+}
+
+TEST_CASE("A log key that cannot sign is never rotated to, and stops no write", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  const std::string next = "L/private/log-2.key";
+  if (GENERATE(true, false)) {
+    box.tool({"ssh-keygen", "-q", "-t", "ed25519", "-N", "fictional", "-f", next});
+  } else {
+    create_key_files(next, Algorithm::ed25519, "fictional");
+  }
+  box.ok({"policy", "rotate-log-key", "--to", next + ".pub", "-o", "rotation"});
+  const Ran sent = box({"submit", "rotation"}, "", {"SSH_AUTH_SOCK"});
+  CHECK(sent.outcome() == "1 LOG_KEY_NOT_HELD");
+  CHECK(sent.says(next));
+  box.ok({"heartbeat"});
+  box.ok({"audit", "--trust", "trust"});
+}
+
+TEST_CASE("A write that the log's key cannot sign leaves no batch behind", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  const std::string state = read_file("L/private/signer-state.json");
+  std::filesystem::remove("L/private/log.key");
+  CHECK(box({"heartbeat"}).outcome() == "1 LOG_KEY_NOT_HELD");
+  CHECK(read_file("L/private/signer-state.json") == state);
+}
+
+TEST_CASE("An import checks where its corrections go first, and names its output", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  const std::uint64_t size = box.size();
+  const std::string more = file("more", json_lines({run(1)}));
+  CHECK(box({"import", more, "--corrections", "absent/left"}).outcome() == "3 IO_ERROR");
+  CHECK(box.size() == size);
+  CHECK(box({"import", more, "-o", "signed"}).says("Wrote the signed submissions to signed"));
 }
 
 }  // namespace kledger::test

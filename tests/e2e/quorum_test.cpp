@@ -157,7 +157,8 @@ TEST_CASE("A mirror that demands the quorum advances whenever the witnesses do",
 
 TEST_CASE("An export is of the newest checkpoint that has its quorum", "[e2e]") {
   LaggingWitness box;
-  box.ok({"export", "site"});
+  CHECK(box.ok({"export", "site"})["awaitingWitnesses"] == 2);
+  CHECK(box({"export", "site"}).says("the last 2 entries await their witnesses"));
   CHECK(box.verified_size("site") == box.witnessed);
   CHECK(box.ok({"audit", "--ledger", "site", "--trust", "trust"})["size"] == box.witnessed);
   box.catch_up();
@@ -204,6 +205,22 @@ TEST_CASE("A mirror as the witness keeps up with a log that never pauses", "[e2e
                  .count() > size;
     }));
   }
+}
+
+TEST_CASE("A write with no daemon waits for a mirror that is its witness", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  box.ok({"mirror", "L", "W", "--trust", "trust"});
+  const NoteKey witness_key(quorum_witness, NoteKey::Type::witness,
+                            create_key_files("witness.key")->public_key());
+  const Daemon witness(box, {"--ledger", "W", "--witness-key", "witness.key", "--witness-name",
+                             quorum_witness, "--follow", "L", "--interval", "1h"});
+  demand_witness(witness_key, witness.url());
+  file("L/settings.json", R"({"witnessTimeoutMs": 60000})");
+  box.ok({"retract", target().str(), "--reason", "Fictional"});
+  CHECK(box({"verify", target().str()}).exit_code == 4);
+  box.ok({"heartbeat"});
+  CHECK(box.ok({"export", "site"})["size"] == box.size());
 }
 
 }  // namespace kledger::test

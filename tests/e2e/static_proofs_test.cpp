@@ -128,7 +128,7 @@ TEST_CASE("A missing map file leaves a run unchecked, until an export restores i
   PublishedLedger site;
   const Words verify{"verify", target().hex().substr(0, 12)};
   std::filesystem::remove(*map_files_read(site).begin());
-  CHECK(site.ask(verify).exit_code == 3);
+  CHECK(site.ask(verify).outcome() == "3 FILE_MISSING");
   CHECK(site.box.ok({"export", "site"})["written"] == 1);
   CHECK(site.ask(verify).exit_code == 0);
 }
@@ -197,7 +197,8 @@ TEST_CASE("An export goes into a new repository, and spares the operator's own p
   const Sandbox box;
   box.init();
   box.tool({"git", "init", "-q", "pages"});
-  file("pages/CNAME", "ledger.example.org\n");
+  for (const char* name : {"CNAME", ".nojekyll", "404.html", "robots.txt", "_headers"})
+    file(std::string("pages/") + name, "The host's\n");
   box.ok({"export", "pages", "--proofs"});
   CHECK(contains(read_file("pages/index.html"), "kledger verify"));
   CHECK(read_file("pages/trust") == read_file("trust"));

@@ -104,9 +104,13 @@ int prove(Session& session) {
   }
   const std::string proof = std::move(*saved).finish();
   write_output(file, proof);
-  if (file == "-") return 0;
+  if (file == "-") {
+    warn_of_alarm_at_source(session);
+    return 0;
+  }
   if (!session.wants_json()) say("Wrote a proof {} to {} ({} bytes).", subject, file, proof.size());
-  return session.finish({{"file", printable(file)}, {"bytes", proof.size()}, {"present", present}});
+  return finish_reading(session,
+                        {{"file", printable(file)}, {"bytes", proof.size()}, {"present", present}});
 }
 
 }  // namespace
@@ -148,7 +152,7 @@ Commands auditor_commands() {
          "Save every proof that was used, compressed if FILE ends in .zst"},
         {"--proofs", "FILE",
          "Check against saved proofs; with --ledger too, say what has changed since", Count::any}},
-       verify},
+       heeding_alarm<verify>},
       {"read",
        "Show a paper as `verify` reads it, to see why a number was not checked",
        "kledger read paper.pdf",
@@ -165,7 +169,7 @@ Commands auditor_commands() {
         rank,
         {"--tlog-proof", nullptr,
          "A plain C2SP proof of inclusion, which leaves the lifecycle unknown"}},
-       prove},
+       heeding_alarm<prove>},
       {"audit",
        "Check a whole ledger from its files, trusting only the trust file",
        "kledger audit --ledger clone --trust trust",

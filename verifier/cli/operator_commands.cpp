@@ -1,5 +1,6 @@
 #include "ledger/intake/text_file.hpp"
 #include "ledger/writer/create.hpp"
+#include "verifier/cli/alarm_warning.hpp"
 #include "verifier/cli/session.hpp"
 #include "verifier/mirror/export.hpp"
 
@@ -39,7 +40,18 @@ int export_ledger(Session& session) {
       export_files(Ledger(session.ledger().location()), session.arguments.text("DIR"), options);
   if (!session.wants_json())
     say("Exported {} entries; wrote {}.", exported.size, counted(exported.written, "new file"));
-  return session.finish({{"size", exported.size}, {"written", exported.written}});
+  if (exported.repaired > 0)
+    remark(fmt::format("warning: replaced {} in the copy",
+                       counted(exported.repaired, "damaged file")));
+  if (exported.awaiting > 0)
+    remark(fmt::format(
+        "warning: the last {} entries await their witnesses and were left out, with any retraction "
+        "among them; `kledger heartbeat` asks the witnesses again",
+        exported.awaiting));
+  return finish_reading(session, {{"size", exported.size},
+                                  {"written", exported.written},
+                                  {"repaired", exported.repaired},
+                                  {"awaitingWitnesses", exported.awaiting}});
 }
 
 int adopt(Session& session) {

@@ -1,3 +1,7 @@
+#include <cerrno>
+
+#include <unistd.h>
+
 #include "ledger/base/text.hpp"
 #include "ledger/intake/corrections_file.hpp"
 #include "ledger/intake/import.hpp"
@@ -80,6 +84,8 @@ std::optional<Receipt> sign_and_deliver(Session& session, ImportPlan& plan,
     progress.show("Committing", done, total);
   });
   file.empty() ? session.ledger().finish_writing() : write_output(file, lines);
+  if (!file.empty() && file != "-" && !session.wants_json())
+    remark(fmt::format("Wrote the signed submissions to {}; `kledger submit` sends them.", file));
   return last;
 }
 
@@ -110,6 +116,9 @@ int import_files(Session& session) {
       (corrections_file.empty() || corrections_file == "-" ||
        (is_present(corrections_file) && !std::filesystem::is_regular_file(corrections_file))))
     throw bad_usage("--corrections takes the name of an ordinary file");
+  if (!dry_run && !corrections_file.empty() &&
+      ::access(std::filesystem::absolute(corrections_file).parent_path().c_str(), W_OK) != 0)
+    throw io_error("write", corrections_file, errno);
   Connection& ledger = session.ledger();
   const SignerPtr signer = dry_run && !arguments.has("--key")
                                ? nullptr

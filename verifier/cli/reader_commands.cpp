@@ -6,6 +6,7 @@
 #include "ledger/intake/intake.hpp"
 #include "ledger/intake/known_manifests.hpp"
 #include "verifier/citation/cite.hpp"
+#include "verifier/cli/alarm_warning.hpp"
 #include "verifier/cli/print_record.hpp"
 #include "verifier/cli/session.hpp"
 #include "verifier/verdict/explain.hpp"
@@ -62,11 +63,12 @@ int show(Session& session) {
     PlainJson json = verdict;
     for (const auto& [role, named] : artifacts_of(verdict.require_present()))
       json["artifacts"].push_back({{"role", role}, {"digest", named}, {"held", holds(named)}});
-    return session.finish(json);
+    return finish_reading(session, std::move(json));
   }
   print_record(verdict.require_present(), holds);
   print_as_of(verdict.as_of);
   print_warnings(verdict.require_present().warnings);
+  warn_of_alarm_at_source(session);
   return 0;
 }
 
@@ -126,7 +128,7 @@ int print_list(Session& session, const std::string& listed, Parameters query,
     cursor = page["next"].text() == cursor ? "" : page["next"].text();
   }
   if (printed == 0 && !session.wants_json()) remark("Nothing matches.");
-  return session.finish(rows);
+  return finish_reading(session, std::move(rows));
 }
 
 int list(Session& session) {
@@ -187,6 +189,7 @@ int cite(Session& session) {
   if (format != "csl" && !text_forms.contains(format))
     throw bad_usage("--format is text, bibtex, csl or latex");
   const std::vector<CitationWriter> citations = citations_named(session);
+  warn_of_alarm_at_source(session);
   if (format != "text") require_distinct_keys(citations);
   if (format == "csl") {
     PlainJson items = PlainJson::array();
@@ -216,7 +219,7 @@ Commands reader_commands() {
        "kledger show sha256:9c85ed255343 --at 2026-09-01",
        {ref_argument,
         {"--at", "SIZE|DATE", "As it was at an earlier size, or at the end of a day in UTC"}},
-       show},
+       heeding_alarm<show>},
       {"list",
        "List runs, other records, or one key's statements",
        "kledger list --needs-rerun --hardware B200 --has-source",
@@ -245,7 +248,7 @@ Commands reader_commands() {
        {{"REF", nullptr, ref_argument.help, Count::at_least_one},
         {"--format", "FORMAT",
          "text (the default), bibtex, csl, or latex for macros of the values"}},
-       cite},
+       heeding_alarm<cite>},
   };
 }
 

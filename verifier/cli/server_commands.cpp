@@ -1,5 +1,6 @@
 // The commands that keep running: `serve` and `mirror`, and what goes with them.
 
+#include "verifier/cli/alarm_warning.hpp"
 #include "verifier/cli/crash.hpp"
 #include "verifier/cli/session.hpp"
 #include "verifier/daemon/daemon.hpp"
@@ -78,6 +79,12 @@ int serve_ledger(Session& session) {
   return 0;
 }
 
+// A git remote has no alarm to ask for.
+std::optional<Alarm> warn_of_alarm_upstream(const Session& session, const std::string& upstream) {
+  if (!is_url(upstream) && !is_present(LedgerFolder{upstream}.repository())) return std::nullopt;
+  return warn_of_alarm(session, Location(upstream));
+}
+
 int mirror_ledger(Session& session) {
   const Arguments& arguments = session.arguments;
   const LedgerFolder folder{arguments.text("DIR")};
@@ -89,6 +96,7 @@ int mirror_ledger(Session& session) {
   if (standing)
     remark(fmt::format("warning: an alarm stands until `kledger clear-alarm {}`: {} [{}]",
                        folder.root.string(), standing->message, standing->code));
+  const auto upstream_alarm = warn_of_alarm_upstream(session, options.upstream);
   if (arguments.has("--follow")) follower.follow();
   const Mirror::Progress progress = follower.update_once();
   if (!session.wants_json())
@@ -99,6 +107,7 @@ int mirror_ledger(Session& session) {
                    {"added", progress.size - progress.old_size},
                    {"asOf", progress.as_of}};
   set_if_given(answer, "alarm", standing);
+  set_if_given(answer, "upstreamAlarm", upstream_alarm);
   return session.finish(answer);
 }
 

@@ -58,7 +58,7 @@ class Session : Pinned {
   PolicyHistory policies();
 
   /// Gives the ledger's word on a record that stands, or stood at `at`. Its digests are recomputed,
-  /// but whose ledger it is goes unchecked.
+  /// but whose ledger it is goes unchecked, unless it is a URL and there is a trust file.
   RecordVerdict show(const Ref& ref, Extras extras = {}, const std::string& at = "");
 
   /// Gives the verdict on a record that something is about to be signed for. It is proven against

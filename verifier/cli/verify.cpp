@@ -6,7 +6,6 @@
 #include "ledger/log/tlog_proof.hpp"
 #include "ledger/rules/authority.hpp"
 #include "verifier/cli/print_record.hpp"
-#include "verifier/client/reported_alarm.hpp"
 #include "verifier/paper/check.hpp"
 #include "verifier/paper/read/formats.hpp"
 #include "verifier/proof/fork.hpp"
@@ -183,31 +182,10 @@ PaperInput read_subject(const std::string& subject) {
   return read_paper_or_first_proof(subject);
 }
 
-// A static host has no status, and saved proofs alone open no ledger.
-std::optional<Alarm> warn_of_alarm_at_source(const Session& session) {
-  const Connection* ledger = session.opened_ledger();
-  if (ledger == nullptr || ledger->is_static_host()) return std::nullopt;
-  return warn_of_alarm(session, ledger->location());
-}
-
 }  // namespace
 
 Extras extras_in(const Arguments& arguments) {
   return {arguments.has("--notes"), arguments.has("--rank")};
-}
-
-std::optional<Alarm> warn_of_alarm(const Session& session, const Location& location) {
-  auto alarm = reported_alarm(location);
-  if (!alarm) return std::nullopt;
-  const std::string warning = fmt::format(
-      "{} has raised an alarm{}: {} [{}]. It may lack later retractions, or differ from what "
-      "others are shown.{}",
-      location.name(), alarm->since ? " since " + format_time(*alarm->since) : "", alarm->message,
-      alarm->code, alarm->evidence.empty() ? "" : " Evidence: " + alarm->evidence);
-  remark("warning: " + warning);
-  if (session.arguments.text("--format") == "github")
-    say("::warning title=kledger::{}", replace_all(printable(warning), "%", "%25"));
-  return alarm;
 }
 
 int conclude(Session& session, const ProofSource& source, PlainJson answer, int exit_code) {
@@ -240,7 +218,7 @@ int conclude(Session& session, const ProofSource& source, PlainJson answer, int 
   return session.finish(answer, exit_code);
 }
 
-int verify(Session& session) try {
+int verify(Session& session) {
   const Arguments& arguments = session.arguments;
   const std::vector<std::string> subjects = arguments.list("WHAT");
   if (const std::string format = arguments.text("--format", "text");
@@ -279,11 +257,6 @@ int verify(Session& session) try {
       check_verdict(source.verdict_on(Ref::parse(subjects.front()), extras_in(arguments)));
   if (!session.wants_json()) print_verdict(checked);
   return conclude(session, source, *checked.verdict, exit_code_of(checked.status));
-} catch (const Error& error) {
-  // An alarm may be the very reason why a proof is too old, or conflicts with one seen before.
-  if (error.failure() != Failure::usage && error.code() != code::network_error)
-    warn_of_alarm_at_source(session);
-  throw;
 }
 
 }  // namespace kledger

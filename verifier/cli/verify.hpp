@@ -1,7 +1,7 @@
 #pragma once
 
+#include "verifier/cli/alarm_warning.hpp"
 #include "verifier/cli/session.hpp"
-#include "verifier/mirror/alarm.hpp"
 
 namespace kledger {
 
@@ -31,9 +31,6 @@ int verify_documents(Session& session, ProofSource& source, std::span<const Pape
 
 /// Whether verify_documents() would find anything to check.
 bool has_anything_to_check(const PaperInput& input);
-
-/// Warns of the alarm that `location` has raised, if any, and returns it.
-std::optional<Alarm> warn_of_alarm(const Session& session, const Location& location);
 
 /// Adds the ledger's alarm and what `source` found changed or could not check, prints `answer` if
 /// JSON is wanted, and returns `exit_code`.

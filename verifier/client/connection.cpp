@@ -1,12 +1,14 @@
 #include "verifier/client/connection.hpp"
 
 #include "ledger/base/errors.hpp"
+#include "ledger/base/text.hpp"
 #include "ledger/json/parse.hpp"
 #include "ledger/json/print.hpp"
 #include "ledger/store/consolidate.hpp"
 #include "ledger/system/log.hpp"
 #include "verifier/api/read_routes.hpp"
 #include "verifier/api/receipt.hpp"
+#include "verifier/mirror/fetch.hpp"
 
 namespace kledger {
 namespace {
@@ -51,13 +53,20 @@ std::optional<std::string> Connection::ask_server(const std::string& path,
   for (const auto& [name, value] : query)
     target += fmt::format("{}{}={}", target == path ? '?' : '&', name, percent_encode(value));
   HttpClient::Reply reply = server_->get_patiently(target);
-  // Some static hosts answer every unknown path with their front page.
-  const bool is_page = reply.type.starts_with("text/html") && path.starts_with("/v1/");
-  if (reply.status == 200 && !reply.body.empty() && !is_page) return std::move(reply.body);
   throw_if_problem(reply);
-  if (reply.status < 500) static_host_ = StaticHost::find(location_.name());
-  if (!static_host_) throw bad_answer(*server_, reply);
-  return std::nullopt;
+  const bool is_api = path.starts_with("/v1/");
+  const bool is_answer = reply.status == 200 && !reply.body.empty() &&
+                         !(is_api && reply.type.starts_with("text/html"));
+  // A static host may answer an unknown path with anything. A proof shows a daemon at no cost.
+  if (is_answer && is_api && !is_daemon_)
+    is_daemon_ = contains(reply.body, R"("checkpoint":)") ||
+                 is_daemons_status(server_->get_patiently("/v1/status"));
+  if (is_answer && (is_daemon_ || !is_api)) return std::move(reply.body);
+  if (!is_daemon_ && (reply.status < 500 || fails_only_what_it_lacks(*server_)))
+    static_host_ = StaticHost::find(location_.name());
+  if (static_host_) return std::nullopt;
+  if (is_answer) return std::move(reply.body);
+  throw bad_answer(*server_, reply);
 }
 
 std::string Connection::get(const std::string& path, const Parameters& query) {
@@ -117,6 +126,7 @@ std::vector<Receipt> Connection::send(std::span<const Submission> submissions) {
     use_writer(writer_, *ledger_, *lock_, [&](Writer& writer) {
       placements = writer.append(submissions, Writer::OnRefusal::write_nothing);
     });
+    use_writer(writer_, *ledger_, *lock_, &Writer::await_busy_witnesses);
     const Snapshot log(ledger_->index());
     for (const Submission& submission : submissions) {
       receipts.push_back(Receipt::make(log, std::get<Placed>(placements[receipts.size()]).position,
@@ -137,8 +147,10 @@ std::vector<Receipt> Connection::send(std::span<const Submission> submissions) {
 
 bool Connection::append_heartbeat() {
   begin_writing();
-  if (lock_) use_writer(writer_, *ledger_, *lock_, [](Writer& writer) { writer.heartbeat(); });
-  return lock_.has_value();
+  if (!lock_) return false;
+  use_writer(writer_, *ledger_, *lock_, &Writer::heartbeat);
+  use_writer(writer_, *ledger_, *lock_, &Writer::await_busy_witnesses);
+  return true;
 }
 
 void Connection::finish_writing() {

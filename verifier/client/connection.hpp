@@ -52,6 +52,7 @@ class Connection : Pinned {
 
   Location location_;
   std::unique_ptr<HttpClient> server_;
+  bool is_daemon_ = false;
   std::unique_ptr<StaticHost> static_host_;
   std::unique_ptr<Ledger> ledger_;
   bool is_fresh_ = false;

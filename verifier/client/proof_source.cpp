@@ -22,6 +22,8 @@ bool completes(const Ref& whole, const Ref& ref) {
 // A server's refusal proves nothing, so its code is not passed on for a verdict to rest on.
 Error as_hearsay(const Error& error, const Connection& ledger) {
   if (!ledger.asks_server() || error.code() == code::network_error) return error;
+  // Of a static host, the complaint is our own.
+  if (ledger.is_static_host() && error.failure() == Failure::uncheckable) return error;
   return uncheckable(code::server_error, "the server gave no proof: {}", error.what());
 }
 
@@ -232,6 +234,13 @@ void ProofSource::require_extends(const Checkpoint& earlier, const Checkpoint& l
 
 void ProofSource::remember(const Checkpoint& checkpoint) {
   if (memory_file_.empty() || (remembered_ && remembered_->head() == checkpoint.head())) return;
+  if (remembered_ && checkpoint.size() < remembered_->size()) {
+    throw uncheckable(code::too_old,
+                      "the proof is as of size {}, older than the size {} of the checkpoint seen "
+                      "before, in {}. A mirror or a static copy lags behind its origin, so try "
+                      "again shortly, or ask the origin; if this lasts, the copy is stale",
+                      checkpoint.size(), remembered_->size(), memory_file_.string());
+  }
   if (remembered_)
     require_extends(*remembered_, checkpoint,
                     "the checkpoint seen before, in " + memory_file_.string());

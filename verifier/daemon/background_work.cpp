@@ -44,13 +44,17 @@ void BackgroundWork::keep_auditing(const std::stop_token& stop) {
 void BackgroundWork::audit_once(const std::stop_token& stop) {
   // What has been served must be a prefix of what is stored, so it is read first.
   const Checkpoint served = Checkpoint::parse(Snapshot(ledger_.index()).checkpoint());
-  const Trust trust = trust_();
   AuditReport report;
+  FileTreePtr files;
+  report.findings.check([&] { files = ledger_.location().files(); });
+  // A new log key is in the trust file before it signs a commit, so the files were opened first.
+  const Trust trust = trust_();
   try {
     const bool comparable = !trust.log_signers(served).empty();
-    report = audit(*ledger_.location().files(), trust,
-                   {comparable ? std::vector{served} : std::vector<Checkpoint>(), Quorum::ignored,
-                    ledger_.index().folder(), stop});
+    if (files)
+      report = audit(*files, trust,
+                     {comparable ? std::vector{served} : std::vector<Checkpoint>(), Quorum::ignored,
+                      ledger_.index().folder(), stop});
   } catch (const Error& error) {
     report.findings.fail(
         error.code() == code::too_old ? refused(code::rolled_back, "{}", error.what()) : error);

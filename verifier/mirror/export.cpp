@@ -1,12 +1,14 @@
 #include "verifier/mirror/export.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "ledger/base/errors.hpp"
 #include "ledger/index/log_reader.hpp"
+#include "ledger/rules/authority.hpp"
 #include "ledger/store/repository.hpp"
 #include "verifier/audit/layout_check.hpp"
 #include "verifier/mirror/export_proofs.hpp"
@@ -18,8 +20,10 @@ namespace fs = std::filesystem;
 
 // What a new repository or site has before anything is published to it.
 bool is_scaffolding(const fs::directory_entry& file) {
+  constexpr std::array usual{"CNAME", "README", "LICENSE", "404", "index", "robots", "favicon"};
   const std::string stem = file.path().stem();
-  return stem.starts_with('.') || stem == "CNAME" || stem == "README" || stem == "LICENSE";
+  return stem.starts_with('.') ||
+         (!file.is_directory() && (stem.starts_with('_') || std::ranges::count(usual, stem) > 0));
 }
 
 // Returns the size of the export that is there.
@@ -44,6 +48,22 @@ bool is_covered(const std::string& path, std::uint64_t size, const Snapshot& log
     return log.lookup(LookupKey::record(*digest)).front() < size;
   const auto tile = Tile::parse(path);
   return tile && tile->width <= Tile::in_tree(size, tile->level, tile->n).width;
+}
+
+bool is_intact(const Path& folder, const std::string& path, const Snapshot& log) try {
+  require_contents(path, read_file(folder / path, FileTree::most_bytes), log);
+  return true;
+} catch (const Error&) {
+  return false;
+}
+
+// The copy offers the trust file that is given, or else the one that it has.
+void require_fit_trust(const Path& folder, const std::optional<std::string>& given,
+                       const Checkpoint& checkpoint, const Snapshot& log) try {
+  if (const auto text = given ? given : read_file_if_any(folder / "trust"))
+    require_trusted(checkpoint, log.policies(), Trust::parse(*text), Quorum::ignored);
+} catch (const Error& error) {
+  throw error.at("nothing was exported, as the copy would fail against its own trust file");
 }
 
 // Every checkpoint that was released has a commit.
@@ -79,24 +99,29 @@ Exported export_files(const Ledger& ledger, const Path& folder, const ExportOpti
   const Snapshot log(ledger.index());
   make_folders(folder);
   const std::uint64_t old_size = require_own_folder(folder, checkpoint, log);
+  const std::uint64_t latest_size = checkpoint.size();
   // A static copy has one checkpoint, so it gets the newest with its quorum, but never goes back.
   if (const std::string note = log.usable_as_witnessed(files->witnessed_checkpoint());
       !note.empty() && Checkpoint::parse(note).size() >= old_size) {
     checkpoint = Checkpoint::parse(note);
     files = files_as_of(ledger.location().repository().value(), checkpoint.size());
   }
+  const bool has_proofs = options.proofs || ProofExport::is_kept_in(folder);
+  if (has_proofs) require_fit_trust(folder, options.trust, checkpoint, log);
 
   // No reader asks for a file before a checkpoint names it, so files are written in place and
   // synced together. After an interruption, all that no checkpoint covers is written again.
-  Exported exported{checkpoint.size()};
+  Exported exported{.size = checkpoint.size(), .awaiting = latest_size - checkpoint.size()};
   if (!is_present(folder / attributes_path))
     write_durably(folder / attributes_path, attributes_content);
   files->list([&](const std::string& path) {
     require_expected(path, log);
     const Path target = folder / path;
-    if (path == checkpoint_path || path == attributes_path ||
-        (is_covered(path, old_size, log) && is_present(target)))
-      return;
+    if (path == checkpoint_path || path == attributes_path) return;
+    if (is_covered(path, old_size, log)) {
+      if (is_intact(folder, path, log)) return;
+      if (is_present(target)) ++exported.repaired;
+    }
     const std::string bytes = files->require(path);
     require_contents(path, bytes, log);
     make_folders(target.parent_path());
@@ -104,7 +129,7 @@ Exported export_files(const Ledger& ledger, const Path& folder, const ExportOpti
     ++exported.written;
   });
   std::optional<ProofExport> proofs;
-  if (options.proofs || ProofExport::is_kept_in(folder))
+  if (has_proofs)
     exported.written += proofs.emplace(log, folder).write(checkpoint.size(), options.trust);
   if (::syncfs(Descriptor::open(folder, O_RDONLY).number()) != 0)
     throw io_error("sync", folder, errno);

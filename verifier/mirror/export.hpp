@@ -12,6 +12,8 @@ struct ExportOptions {
 struct Exported {
   std::uint64_t size = 0;
   std::size_t written = 0;
+  std::size_t repaired = 0;    ///< Of those written, the ones that were there and damaged.
+  std::uint64_t awaiting = 0;  ///< Entries that were left out, since they await their witnesses.
 };
 
 /// Writes or updates a plain copy of the ledger's files, each checked on the way, the checkpoint

@@ -2,9 +2,9 @@
 
 #include "ledger/base/errors.hpp"
 #include "ledger/base/text.hpp"
+#include "ledger/json/plain.hpp"
 #include "ledger/log/layout.hpp"
 #include "ledger/store/location.hpp"
-#include "ledger/system/http_client.hpp"
 
 namespace kledger {
 namespace {
@@ -24,22 +24,30 @@ Command transfer_command(const Path& repository, const std::string& url, const O
   return command;
 }
 
-// A static host may answer any path with its index page, so only a daemon's reply is JSON.
 std::optional<std::string> git_remote_at(const HttpClient& server) {
   const HttpClient::Reply status = server.get_patiently("/v1/status");
-  if (status.status == 200 && status.body.starts_with('{'))
-    return server.base_url() + "/ledger.git";
-  if (status.status == 429 || status.status >= 500)
+  if (is_daemons_status(status)) return server.base_url() + "/ledger.git";
+  if (status.status == 429 || (status.status >= 500 && !fails_only_what_it_lacks(server)))
     throw uncheckable(code::server_error, "{}/v1/status answered {}", server.base_url(),
                       status.status);
   const HttpClient::Reply refs = server.get_patiently("/info/refs?service=git-upload-pack");
   // Git may have the credentials that a 401 asks for.
-  if (refs.status == 401 || (refs.status == 200 && contains(refs.body, main_ref)))
+  if ((refs.status == 401 && server.get("/checkpoint").status != 200) ||
+      (refs.status == 200 && contains(refs.body, main_ref)))
     return server.base_url();
   return std::nullopt;
 }
 
 }  // namespace
+
+bool is_daemons_status(const HttpClient::Reply& reply) {
+  const PlainJson json = PlainJson::parse(reply.body, nullptr, false);
+  return reply.status == 200 && json.contains("origin") && json.contains("size");
+}
+
+bool fails_only_what_it_lacks(const HttpClient& server) {
+  return server.get("/checkpoint").status == 200 && server.get("/no-such-file").status >= 500;
+}
 
 std::optional<std::string> git_remote_of(const std::string& upstream) {
   if (const LedgerFolder folder{upstream}; is_present(folder.repository()))

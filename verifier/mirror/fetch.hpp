@@ -4,8 +4,16 @@
 #include <string>
 
 #include "ledger/store/repository.hpp"
+#include "ledger/system/http_client.hpp"
 
 namespace kledger {
+
+/// Whether a reply to `/v1/status` is a daemon's. A static host may answer that path with anything.
+bool is_daemons_status(const HttpClient::Reply& reply);
+
+/// Whether `server` is a static host that answers 5xx for unknown paths, rather than one in
+/// trouble.
+bool fails_only_what_it_lacks(const HttpClient& server);
 
 /// The git remote of a mirror's upstream, or nothing if that is only a plain copy of the files.
 std::optional<std::string> git_remote_of(const std::string& upstream);

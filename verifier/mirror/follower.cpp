@@ -20,15 +20,16 @@ bool may_pass(const Error& error) {
 }
 
 // What git and the system say may hold a password or a path, and is only for the log.
-std::string public_message(const Error& error) {
+std::string public_message(const Error& error, bool has_log) {
   for (const Code about_the_log :
        {code::upstream_behind, code::upstream_frozen, code::quorum_not_met, code::upgrade_needed,
-        code::log_key_rotated}) {
+        code::log_key_rotated, code::untrusted_checkpoint}) {
     if (error.code() == about_the_log) return error.what();
   }
-  return error.failure() == Failure::refused
-             ? "this mirror refused an update from its upstream; its log says why"
-             : "this mirror cannot fetch from its upstream; its log says why";
+  return fmt::format(
+      "this mirror {} its upstream; {}",
+      error.failure() == Failure::refused ? "refused an update from" : "cannot fetch from",
+      has_log ? "its log says why" : "run `kledger mirror` again to see why");
 }
 
 void require_alive(const Mirror::Progress& progress, Milliseconds max_age) {
@@ -127,10 +128,12 @@ std::optional<Error> Follower::attempt(const std::stop_token& stop) {
 }
 
 void Follower::record_failure(const Error& error) {
-  if (error.failure() == Failure::refused)
-    return record_fault(folder_, {error.code(), public_message(error), now()});
+  const std::string message = public_message(error, state_.expects_follower);
+  // What the log has not signed says nothing of it, and is most often a wrong URL.
+  if (error.failure() == Failure::refused && error.code() != code::untrusted_checkpoint)
+    return record_fault(folder_, {error.code(), message, now()});
   const Time since = state_.trouble ? state_.trouble->since.value_or(now()) : now();
-  state_.trouble = {error.code(), public_message(error), since};
+  state_.trouble = {error.code(), message, since};
   state_.is_trouble_alarming |=
       !may_pass(error) || error.code() == code::upstream_frozen || now() - since >= tolerated_lag();
   // The follower is about to stop, and its reason says more than that it has.

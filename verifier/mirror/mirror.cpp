@@ -107,6 +107,7 @@ Mirror::Progress Mirror::update() {
       const FileTreePtr files = git_tree_at(quarantine(), commit);
       const Checkpoint offered = read_checkpoint(*files);
       const std::string witnessed = files->witnessed_checkpoint();
+      require_own_log(offered, held ? log.size() : 0);
       upstream_size_ = offered.size();
       if (held) check_history(offered, *files, log);
       if (!held) log.start_afresh(offered.origin());
@@ -145,8 +146,9 @@ ObjectId Mirror::copy_plain_files(const std::optional<ObjectId>& held) try {
   const FileTreePtr files =
       upstream.is_remote() ? resuming_tree(upstream.files(), downloads()) : upstream.files();
   const Checkpoint offered = read_checkpoint(*files);
-  if (!held) return commit_plain_copy(quarantine(), std::nullopt, *files, offered);
   const Snapshot log(ledger_.index());
+  require_own_log(offered, held ? log.size() : 0);
+  if (!held) return commit_plain_copy(quarantine(), std::nullopt, *files, offered);
   if (offered.str() == log.checkpoint()) return *held;
   check_history(offered, *files, log);
   return commit_plain_copy(quarantine(), HeldLog{*held, log}, *files, offered);
@@ -154,6 +156,18 @@ ObjectId Mirror::copy_plain_files(const std::optional<ObjectId>& held) try {
   if (error.code() != code::file_missing || error.failure() != Failure::refused) throw;
   throw uncheckable(code::file_missing, "{}: {}; an upload may be under way", upstream_,
                     error.what());
+}
+
+// A longer log of the same name may have a new key, which only its audit can tell.
+void Mirror::require_own_log(const Checkpoint& offered, std::uint64_t held_size) {
+  const bool may_have_new_key =
+      offered.origin() == trust_.logs().front().name() && offered.size() > held_size;
+  if (may_have_new_key || !trust_.log_signers(offered).empty()) return;
+  remove_all(quarantine());
+  throw refused(code::untrusted_checkpoint,
+                "the upstream is another ledger: its checkpoint, of {}, is not signed by a log key "
+                "in the trust file",
+                excerpt(offered.origin()));
 }
 
 void Mirror::check_history(const Checkpoint& offered, const FileTree& files, const Snapshot& log) {

@@ -51,6 +51,7 @@ class Mirror : Pinned {
   [[nodiscard]] Path downloads() const { return folder_.root / "downloads"; }
   ObjectId fetch(const std::optional<ObjectId>& held);
   ObjectId copy_plain_files(const std::optional<ObjectId>& held);
+  void require_own_log(const Checkpoint& offered, std::uint64_t held_size);
   void check_history(const Checkpoint& offered, const FileTree& files, const Snapshot& log);
   void audit_new(const Checkpoint& offered, const ObjectId& commit,
                  const std::optional<ObjectId>& held, Appender& log);
