@@ -228,8 +228,7 @@ Checked check_verdict(std::shared_ptr<const RecordVerdict> verdict) {
   return checked;
 }
 
-std::vector<Checked> check_paper(std::span<const Document> documents, const Oracle& oracle) {
-  const ResolvedPaper paper = resolve_citations(documents);
+std::vector<Checked> check_paper(const ResolvedPaper& paper, const Oracle& oracle) {
   const PaperClaims claims = find_claims(paper);
   const std::set<std::size_t> ranked = said_to_have_a_rank(claims);
   Identifier identifier(oracle);

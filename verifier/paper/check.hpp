@@ -71,7 +71,11 @@ struct PaperSummary {
 using Oracle = std::function<Answer(const Ref&, Extras wished)>;
 
 /// Returns a row for each citation, in the order of the files and their lines.
-std::vector<Checked> check_paper(std::span<const Document> documents, const Oracle& oracle);
+std::vector<Checked> check_paper(const ResolvedPaper& paper, const Oracle& oracle);
+
+inline std::vector<Checked> check_paper(std::span<const Document> documents, const Oracle& oracle) {
+  return check_paper(resolve_citations(documents), oracle);
+}
 
 /// Returns a row if the documents cite keys, but none of them has a reference.
 std::optional<Checked> missing_bibliography(std::span<const Document> documents);

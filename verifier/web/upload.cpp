@@ -112,12 +112,13 @@ std::vector<Checked> check_upload(const Upload& upload, const Ledger& ledger) {
   Upload prose = upload;
   std::vector<Checked> rows = check_manifests(prose, oracle);
   const Document document = read_apart(prose);
-  if (resolve_citations({&document, 1}).citations.size() > most_records)
+  const ResolvedPaper paper = resolve_citations({&document, 1});
+  if (paper.citations.size() > most_records)
     throw refused(code::too_large,
                   "the server checks up to {} citations; `kledger verify` has no limit",
                   most_records);
   const bool has_manifests = !rows.empty();
-  for (Checked& row : check_paper({&document, 1}, oracle)) {
+  for (Checked& row : check_paper(paper, oracle)) {
     if (!has_manifests || row.status != CitationStatus::ignored) rows.push_back(std::move(row));
   }
   if (auto missing = missing_bibliography({&document, 1})) rows.push_back(std::move(*missing));
