@@ -1,6 +1,7 @@
 #include "verifier/verdict/explain.hpp"
 
 #include "ledger/base/text.hpp"
+#include "ledger/manifest/comparison.hpp"
 
 namespace kledger {
 
@@ -38,6 +39,28 @@ std::string lifecycle_text(const Lifecycle& lifecycle) {
 
 std::string rank_or_none(const Placing& placing) {
   return placing.rank ? std::to_string(*placing.rank) : "none";
+}
+
+// Names the members of two serving runs' cohorts that differ.
+std::vector<std::string> cohort_differences(const Present& a, const Present& b) {
+  constexpr std::pair<const char*, const char*> members[] = {
+      {"modelDigest", "model"},
+      {"tokenizer", "tokenizer"},
+      {"workloadDigest", "workload"},
+      {"topologyKey", "hardware or topology"},
+      {"protocolKey", "protocol (harness, placement, streaming or load)"},
+      {"qualityPolicy", "quality policy"},
+      {"metricSetKey", "set of metrics"}};
+  const auto cohort_of = [](const Present& run) {
+    return serving_cohort(run.spec, run.spec_of(Part::model), run.spec_of(Part::workload));
+  };
+  const Json first = cohort_of(a);
+  const Json second = cohort_of(b);
+  std::vector<std::string> parts;
+  for (const auto& [member, words] : members) {
+    if (first[member] != second[member]) parts.emplace_back(words);
+  }
+  return parts;
 }
 
 }  // namespace
@@ -138,7 +161,7 @@ std::optional<std::string> why_not_comparable(const Present& a, const Present& b
   if (!key_of(a) || !key_of(b))
     return "cannot be told to be alike, since the ledger lacks a manifest that one of them names";
   if (key_of(a) == key_of(b)) return std::nullopt;
-  if (a.cohort_key) return "belong to different serving cohorts";
+  if (a.cohort_key) return "differ in " + join(cohort_differences(a, b), ", ");
   std::vector<std::string> parts;
   if (a.facts.workload != b.facts.workload) parts.emplace_back("workload");
   if (a.facts.protocol != b.facts.protocol) parts.emplace_back("protocol");
