@@ -26,6 +26,7 @@ struct Request {
   Parameters headers{};     ///< Names in lower case.
   std::string body{};
   std::string client{};
+  std::vector<std::pair<std::string, std::string>> query{};  ///< As sent: in order, with repeats.
 
   /// A parameter, or an empty text. flag() and number() throw a usage error for a bad value.
   [[nodiscard]] std::string text(std::string_view name) const;
@@ -108,6 +109,9 @@ class Router {
   /// Gives the response of a handler that is not quick, perhaps as one that comes later.
   using Deferrer = std::function<Response(Lane, std::function<Response()> handler)>;
 
+  /// Answers a request that has failed.
+  using ErrorHandler = std::function<Response(const Request&, const Error&)>;
+
   void add(Route route, LanePicker lane) {
     routes_.emplace_back(std::move(route), std::move(lane));
   }
@@ -119,6 +123,13 @@ class Router {
   /// runs at once.
   [[nodiscard]] Response handle(Request request, const Deferrer& defer = {}) const;
 
+  /// A server calls answer_error() with what it meets before or in handle(). That gives a problem,
+  /// unless another handler has been set.
+  void set_error_handler(ErrorHandler handler) { error_handler_ = std::move(handler); }
+  [[nodiscard]] Response answer_error(const Request& request, const Error& error) const {
+    return error_handler_ ? error_handler_(request, error) : problem_response(error);
+  }
+
   [[nodiscard]] bool has_route(const std::string& path) const;
 
   /// OpenAPI 3.1.
@@ -126,6 +137,7 @@ class Router {
 
  private:
   std::vector<std::pair<Route, LanePicker>> routes_;
+  ErrorHandler error_handler_;
 };
 
 }  // namespace kledger

@@ -39,7 +39,9 @@ void read_target(std::string_view target, Request& request) {
   boost::urls::encoding_opts form;
   form.space_as_plus = true;
   for (const auto parameter : url->encoded_params()) {
-    request.parameters.insert_or_assign(parameter.key.decode(form), parameter.value.decode(form));
+    const auto& [name, value] =
+        request.query.emplace_back(parameter.key.decode(form), parameter.value.decode(form));
+    request.parameters.insert_or_assign(name, value);
   }
 }
 

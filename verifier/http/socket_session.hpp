@@ -136,10 +136,14 @@ class Session : public std::enable_shared_from_this<Session> {
     request_.client = forwarded.empty() ? address_ : trim(split(forwarded, ',').back());
     deadline_ = Clock::time_point::max();
     auto response = respond([&] {
-      Request request = request_;
-      request.body = std::move(message.body());
-      read_target(message.target(), request);
-      return shared_.router.handle(std::move(request), std::bind_front(&Session::defer, this));
+      try {
+        read_target(message.target(), request_);
+        Request request = request_;
+        request.body = std::move(message.body());
+        return shared_.router.handle(std::move(request), std::bind_front(&Session::defer, this));
+      } catch (const Error& error) {
+        return shared_.router.answer_error(request_, error);
+      }
     });
     if (response) send(ready(std::move(*response)));
   }

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "ledger/base/text.hpp"
 #include "verifier/web/models.hpp"
 
@@ -39,6 +41,25 @@ PlainJson row_model(const Checked& row, bool is_pasted) {
           {"href", row.record() != nullptr ? page_of(row.record()->digest) : ""}};
 }
 
+// A paper may cite more runs than one feed follows.
+PlainJson feeds_model(std::span<const Checked> checked) {
+  std::vector<Digest> cited;
+  for (const Checked& row : checked) {
+    const Present* record = row.record();
+    if (record != nullptr && !record->statement && std::ranges::count(cited, record->digest) == 0)
+      cited.push_back(record->digest);
+  }
+  PlainJson feeds;
+  for (std::size_t begin = 0; begin < cited.size(); begin += most_runs_in_a_feed) {
+    const std::size_t count = std::min(most_runs_in_a_feed, cited.size() - begin);
+    feeds.push_back({{"href", feed_of(std::span(cited).subspan(begin, count))},
+                     {"words", count == cited.size() ? "the " + counted(count, "cited record")
+                                                     : fmt::format("cited records {} to {}",
+                                                                   begin + 1, begin + count)}});
+  }
+  return holding("feeds", feeds);
+}
+
 }  // namespace
 
 PlainJson citations_model(const Upload& upload, std::span<const Checked> checked) {
@@ -51,6 +72,7 @@ PlainJson citations_model(const Upload& upload, std::span<const Checked> checked
           {"text", is_pasted && !find_invalid_utf8(upload.content) ? upload.content : ""},
           {"asked", !upload.content.empty()},
           {"summary", rows.empty() ? "" : PaperSummary::of(checked).str()},
+          {"follow", feeds_model(checked)},
           {"results", rows}};
 }
 

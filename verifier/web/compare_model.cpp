@@ -66,10 +66,12 @@ PlainJson compared_side(const Present& run, const char* side) {
 
 }  // namespace
 
+PlainJson compare_form(const Request& request) {
+  return {{"title", "Compare two runs"}, {"refA", request.text("a")}, {"refB", request.text("b")}};
+}
+
 PlainJson compare_model(const Visit& visit) {
-  PlainJson model{{"title", "Compare two runs"},
-                  {"refA", visit.request.text("a")},
-                  {"refB", visit.request.text("b")}};
+  PlainJson model = compare_form(visit.request);
   if (visit.request.text("a").empty() || visit.request.text("b").empty()) return model;
   const Present a = compared_run(visit, "a", "A");
   const Present b = compared_run(visit, "b", "B");

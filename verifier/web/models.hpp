@@ -9,7 +9,11 @@
 
 namespace kledger {
 
+class FeedIndex;
 struct Health;
+
+/// With their digests, the address of a feed stays under the 8 KiB that proxies allow.
+constexpr std::size_t most_runs_in_a_feed = 100;
 
 struct Visit {
   const Snapshot& log;
@@ -20,6 +24,7 @@ struct Visit {
 
 PlainJson record_model(const Visit& visit, const Present& record);
 PlainJson compare_model(const Visit& visit);
+PlainJson compare_form(const Request& request);  ///< The page with only what was typed.
 
 /// The records that pass the request's filters, with the words in `q`.
 PlainJson search_model(const Visit& visit);
@@ -28,8 +33,19 @@ PlainJson group_model(const Visit& visit);
 PlainJson log_model(const Visit& visit, std::size_t rows);
 PlainJson notes_model(const Visit& visit);
 PlainJson citations_model(const Upload& upload, std::span<const Checked> checked);
+PlainJson error_model(const Error& error);
+
+/// The feed of the records in the request's `run`, or else of the whole ledger.
+PlainJson feed_model(const Visit& visit, FeedIndex& index);
+PlainJson badge_model(const Visit& visit);
 
 // Parts that several pages have.
+
+/// The address of the feed that follows `runs`.
+std::string feed_of(std::span<const Digest> runs);
+
+/// Rewords an error's message as a sentence, without schema paths or a parser's own words.
+std::string for_people(std::string_view message);
 
 std::string page_of(const Digest& digest);
 

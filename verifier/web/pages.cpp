@@ -1,55 +1,23 @@
 #include "verifier/web/pages.hpp"
 
+#include <utility>
+
 #include "ledger/base/limits.hpp"
 #include "ledger/base/text.hpp"
 #include "verifier/http/exchange.hpp"
 #include "verifier/verdict/to_json.hpp"
 #include "verifier/web/assets.hpp"
+#include "verifier/web/feed_index.hpp"
 #include "verifier/web/models.hpp"
-#include "verifier/web/render.hpp"
+#include "verifier/web/responses.hpp"
 
 namespace kledger {
 namespace {
 
-constexpr const char* html_type = "text/html; charset=utf-8";
-
-// No inline script or style, nothing from another host, and no way for a script to write markup.
-constexpr const char* content_security_policy =
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'; "
-    "require-trusted-types-for 'script'; trusted-types 'none'";
-
-// The address goes into shell commands that readers copy, so an odd Host is not repeated.
-std::string url_of(const Request& request, const std::string& origin) {
-  const std::string host = request.header("host");
-  if (host.empty() ||
-      !std::ranges::all_of(host, [](char c) { return is_alnum(c) || contains(".-_:[]", {&c, 1}); }))
-    return "https://" + origin;
-  return (request.header("x-forwarded-proto") == "https" ? "https://" : "http://") + host;
-}
-
-Response page(const Visit& visit, std::string_view name, PlainJson model, unsigned status = 200) {
-  const AsOf as_of = AsOf::end_of(visit.log);
-  model["asOf"] = {{"origin", as_of.origin}, {"size", as_of.size}, {"time", minute_of(as_of.time)}};
-  model["url"] = visit.url;
-  if (const auto& problem = visit.health.problem) {
-    model["alarm"] = {{"code", problem->code},
-                      {"message", printable(problem->message)},
-                      {"since", problem->since ? minute_of(*problem->since) : ""},
-                      {"evidence", problem->evidence}};
-  }
-  return {
-      status,
-      html_type,
-      render(name, model),
-      {{"Content-Security-Policy", content_security_policy}, {"Referrer-Policy", "no-referrer"}}};
-}
-
-Response error_page(const Visit& visit, const Error& error) {
-  std::string title = replace_all(to_lower(error.code()), "_", " ");
-  if (status_of(error) == 400) title = "That cannot be looked up";
-  if (error.code() == code::not_found) title = "Not in this ledger";
-  return page(visit, "error", {{"title", title}, {"problem", problem_of(error)}}, status_of(error));
+Response compare_page(const Visit& visit) try {
+  return page(visit, "compare", compare_model(visit));
+} catch (const Error& error) {
+  return refused_form(visit, "compare", compare_form(visit.request), error);
 }
 
 Response home_page(const Visit& visit, bool can_clone) {
@@ -89,7 +57,7 @@ Response search_page(const Visit& visit) {
   return page(visit, "search", search_model(visit));
 }
 
-Response citations_page(const Request& request, const Ledger& ledger, const Health& health) {
+Response citations_page(const Request& request, const Ledger& ledger, const Site& site) {
   Upload upload;
   std::vector<Checked> rows;
   std::optional<Error> failure;
@@ -99,10 +67,12 @@ Response citations_page(const Request& request, const Ledger& ledger, const Heal
   } catch (const Error& error) {
     failure = error;
   }
-  const Snapshot log(ledger.index());
-  const Visit visit{log, request, url_of(request, log.policies().origin), health};
-  return failure ? error_page(visit, *failure)
-                 : page(visit, "citations", citations_model(upload, rows));
+  PlainJson model = citations_model(upload, rows);
+  if (failure) model["asked"] = false;
+  return visit_with(request, ledger, site, [&](const Visit& visit) {
+    return failure ? refused_form(visit, "citations", model, *failure)
+                   : page(visit, "citations", model);
+  });
 }
 
 Response citations_json(const Request& request, const Ledger& ledger) {
@@ -126,7 +96,7 @@ void add_citation_routes(Router& router, const Ledger& ledger, const Site& site)
     };
   };
   const auto as_page = [&ledger, site](const Request& request) {
-    return citations_page(request, ledger, site.health());
+    return citations_page(request, ledger, site);
   };
   router.add({"GET",
               "/citations",
@@ -160,20 +130,54 @@ Response static_file(const Request& request) {
   return {200, type, std::string(*bytes), {{"ETag", "W/\"" + Digest::of(*bytes).hex() + '"'}}};
 }
 
+void add_feed_and_badge(Router& router, const Ledger& ledger, const Site& site) {
+  const auto add = [&](Route route, Lane lane, const char* file, auto model) {
+    route.handler = [&router, &ledger, site, type = route.type, file,
+                     model](const Request& request) {
+      try {
+        return visit_with(request, ledger, site, [&](const Visit& visit) {
+          return xml_response(type, file, model(visit));
+        });
+      } catch (const Error& error) {
+        return router.answer_error(request, error);
+      }
+    };
+    router.add(std::move(route), lane);
+  };
+  add({"GET",
+       "/feed.atom",
+       "An Atom feed of corrections, reruns, upheld reports and policies",
+       {},
+       {{"run", "The runs to follow, with commas between them", schema::text()},
+        {"before", "Only what came before this entry", schema::integer(0)}},
+       "application/atom+xml; charset=utf-8"},
+      Lane::scan, "feed.atom", [index = std::make_shared<FeedIndex>()](const Visit& visit) {
+        return feed_model(visit, *index);
+      });
+  for (const char* pattern : {"/runs/{ref}/badge.svg", "/serving-runs/{ref}/badge.svg"}) {
+    add({"GET",
+         pattern,
+         "A run's value, level and lifecycle, as a picture",
+         {},
+         {},
+         "image/svg+xml"},
+        Lane::page, "badge.svg", badge_model);
+  }
+}
+
 }  // namespace
 
 void add_pages(Router& router, const Ledger& ledger, const Site& site) {
   using Builder = std::function<Response(const Visit&)>;
   const auto add = [&](auto lane, std::string_view pattern, const char* summary, Builder build) {
     const auto handler = [&ledger, site, build = std::move(build)](const Request& request) {
-      const Health health = site.health();
-      const Snapshot log(ledger.index());
-      const Visit visit{log, request, url_of(request, log.policies().origin), health};
-      try {
-        return build(visit);
-      } catch (const Error& error) {
-        return error_page(visit, error);
-      }
+      return visit_with(request, ledger, site, [&build](const Visit& visit) {
+        try {
+          return build(visit);
+        } catch (const Error& error) {
+          return error_page(visit, error);
+        }
+      });
     };
     router.add({"GET", pattern, summary, handler, {}, "text/html"}, lane);
   };
@@ -199,11 +203,15 @@ void add_pages(Router& router, const Ledger& ledger, const Site& site) {
   add(Lane::scan, "/search", "A page of the records that match", search_page);
   add(Lane::scan, "/operations/{ref}", "An operation's page", plain("operation", operation_model));
   add(lane_of_group, "/groups/{ref}", "A comparison group's page", plain("group", group_model));
-  add(Lane::page, "/compare", "A page of two runs side by side", plain("compare", compare_model));
+  add(Lane::page, "/compare", "A page of two runs side by side", compare_page);
   add(Lane::scan, "/notes", "A page of the notes, open reports first", plain("notes", notes_model));
   add(Lane::page, "/log", "A page of the log, newest first",
       plain("log", [](const Visit& visit) { return log_model(visit, 50); }));
   add_citation_routes(router, ledger, site);
+  add_feed_and_badge(router, ledger, site);
+  router.set_error_handler([&router, &ledger, site](const Request& request, const Error& error) {
+    return answer_for_browsers(request, error, router, ledger, site);
+  });
   router.add({"GET", "/static/{name}", "The pages' styles and scripts", static_file, {}, "*/*"});
   router.add({"GET",
               "/trust",

@@ -1,8 +1,11 @@
 #include "verifier/web/render.hpp"
 
+#include <algorithm>
+
 #include <kainjow/mustache.hpp>
 
 #include "ledger/base/errors.hpp"
+#include "ledger/base/text.hpp"
 #include "ledger/json/plain.hpp"
 #include "verifier/web/assets.hpp"
 
@@ -24,31 +27,53 @@ mustache::data to_data(const PlainJson& value) {
   }
   if (value.is_number()) return {dump(value)};
   if (value.is_string() && !value.get_ref<const std::string&>().empty())
-    return {value.get<std::string>()};
+    return {neutralised(value.get_ref<const std::string&>())};
   return {value == true};
 }
 
-std::string template_text(std::string_view name) {
-  const auto text = find_asset(fmt::format("templates/{}.html", name));
-  if (!text) throw uncheckable(code::internal, "there is no template {}", name);
+std::string template_text(std::string_view file) {
+  const auto text = find_asset(fmt::format("templates/{}", file));
+  if (!text) throw uncheckable(code::internal, "there is no template {}", file);
   return std::string(*text);
+}
+
+std::string fill_template(std::string_view file, const mustache::data& data) {
+  mustache::mustache parsed(template_text(file));
+  std::string filled = parsed.render(data);
+  if (!parsed.is_valid()) throw uncheckable(code::internal, "{}: {}", file, parsed.error_message());
+  return filled;
 }
 
 }  // namespace
 
+std::string neutralised(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return (c >= ' ' && c <= '~') || c == '\n'; }))
+    return std::string(text);
+  std::string shown;
+  while (true) {
+    const std::size_t end = text.find_first_of("\t\n\f\r");
+    shown += printable(text.substr(0, end));
+    if (end == std::string_view::npos) return shown;
+    shown += text[end] == '\t' ? '\t' : '\n';
+    text.remove_prefix(end + (text.substr(end, 2) == "\r\n" ? 2 : 1));
+  }
+}
+
+std::string render_alone(std::string_view file, const PlainJson& model) {
+  return fill_template(file, to_data(model));
+}
+
 std::string render(std::string_view name, const PlainJson& model) {
   mustache::data data = to_data(model);
   const auto offer = [&](const char* partial, std::string_view file) {
-    data.set(partial, mustache::partial([file] { return template_text(file); }));
+    data.set(partial,
+             mustache::partial([file] { return template_text(fmt::format("{}.html", file)); }));
   };
   offer("_page", name);
   for (const char* partial :
        {"_cite", "_entries", "_note_list", "_notes", "_pager", "_panel", "_paste"})
     offer(partial, partial);
-  mustache::mustache layout(template_text("layout"));
-  std::string html = layout.render(data);
-  if (!layout.is_valid()) throw uncheckable(code::internal, "{}: {}", name, layout.error_message());
-  return html;
+  return fill_template("layout.html", data);
 }
 
 }  // namespace kledger

@@ -12,4 +12,12 @@ namespace kledger {
 /// so give each row all of its members. Thread-safe.
 std::string render(std::string_view name, const PlainJson& model);
 
+/// As render(), for the template `file` by itself, which may be any kind of XML.
+std::string render_alone(std::string_view file, const PlainJson& model);
+
+/// A text as both of those show it: controls and direction marks become visible escapes, such as
+/// `\u202e`, so that nobody's words can hide or reorder others. Tabs and line breaks stay. JSON
+/// keeps its value, and the verification panel does the same to a text before it compares one.
+std::string neutralised(std::string_view text);
+
 }  // namespace kledger

@@ -3,6 +3,7 @@
 import { byId, element, messageOf, textOf } from "./dom.js";
 import { Failure, insist, uncheckable } from "./failure.js";
 import { canonical, digestOf, isUuid, parseJson, textIn } from "./json.js";
+import { neutralised } from "./neutralised.js";
 import { Proof } from "./proof.js";
 import { Trust } from "./trust.js";
 import { verdictOf } from "./verdict.js";
@@ -122,7 +123,7 @@ async function requirePageAgrees(proof, verdict) {
     if (mayChange || ["digest", "kind", "value"].includes(id))
       agree(
         `the proof gives the ${id} as ${proven}, not ${textOf(id)}`,
-        textOf(id) === proven,
+        textOf(id) === neutralised(String(proven)),
         mayChange,
       );
   }

@@ -1,0 +1,132 @@
+#include "verifier/web/feed_items.hpp"
+
+#include <algorithm>
+
+#include "ledger/base/text.hpp"
+#include "verifier/verdict/explain.hpp"
+
+namespace kledger {
+namespace {
+
+std::string member_with_roles(const Member& member) {
+  std::vector<std::string> roles;
+  for (const Role role : member.roles) roles.emplace_back(name_of(role));
+  return fmt::format("{} ({})", member.name, join(roles, ", "));
+}
+
+std::vector<std::string> key_changes(const Policy& before, const Policy& after) {
+  std::vector<std::string> changes;
+  for (const auto& [key, from] : after.revocations) {
+    const auto earlier = before.revocations.find(key);
+    if (earlier != before.revocations.end() && earlier->second == from) continue;
+    changes.push_back(fmt::format(
+        "The key {} is revoked as compromised. The records and reruns that it signed from entry {} "
+        "on no longer count.",
+        key, from));
+  }
+  for (const Member& member : after.members) {
+    const Member* earlier = before.find(member.key);
+    if (earlier == nullptr) {
+      changes.push_back(fmt::format("Enrolled: {}.", member_with_roles(member)));
+    } else if (earlier->roles != member.roles || earlier->name != member.name ||
+               earlier->organization != member.organization || earlier->host != member.host ||
+               earlier->hardware != member.hardware) {
+      changes.push_back(fmt::format("Changed: {}.", member_with_roles(member)));
+    }
+  }
+  for (const Member& member : before.members) {
+    if (after.find(member.key) == nullptr)
+      changes.push_back(fmt::format("Removed: {}.", member_with_roles(member)));
+  }
+  return changes;
+}
+
+FeedItem policy_item(const PolicyHistory& history, const Statement& statement) {
+  const Policy& after = *statement.as<PolicyChange>()->policy;
+  if (after.sequence == 0)
+    return {"The ledger began", {"Its first policy came into force."}, statement.digest};
+  const Policy& before = *history.enacted.at(after.sequence - 1).policy;
+  std::vector<std::string> lines = key_changes(before, after);
+  if (after.threshold != before.threshold)
+    lines.push_back(fmt::format("A policy now needs {}.", counted(after.threshold, "signature")));
+  if (after.tolerance_basis_points != before.tolerance_basis_points) {
+    lines.push_back(fmt::format("A rerun must now agree within {}%.",
+                                static_cast<double>(after.tolerance_basis_points) / 100));
+  }
+  if (after.open_attestations != before.open_attestations) {
+    lines.emplace_back(after.open_attestations ? "Anyone may now post a note."
+                                               : "Only enrolled keys may now post a note.");
+  }
+  if (after.log_keys != before.log_keys) lines.emplace_back("The log's signing keys have changed.");
+  const bool revokes = after.revocations != before.revocations;
+  return {fmt::format("Policy {}{}", after.sequence, revokes ? " revokes a key" : " is in force"),
+          std::move(lines), statement.digest};
+}
+
+}  // namespace
+
+const Summary* FeedWriter::summary(const Digest& record) {
+  const auto [place, is_new] = summaries_.try_emplace(record);
+  if (const auto found = is_new ? find_standing(log_, record) : std::nullopt)
+    place->second = summarise(log_, *found);
+  return place->second ? &*place->second : nullptr;
+}
+
+std::string FeedWriter::name(const Digest& record) {
+  const Summary* found = summary(record);
+  if (found == nullptr) return record.str();
+  return fmt::format("{} ({})", found->heading(),
+                     found->run ? found->facts.result() : std::string(name_of(found->kind())));
+}
+
+FeedItem FeedWriter::item_at(Position position) {
+  const auto statement = log_.statement(position);
+  const Digest& target = statement->target();
+  if (const auto* retraction = statement->as<Retraction>())
+    return {"Retracted: " + name(target), {retraction->reason}, target};
+  if (const auto* reinstatement = statement->as<Reinstatement>())
+    return {"Reinstated: " + name(target), {reinstatement->reason}, target};
+  if (const auto* supersession = statement->as<Supersession>()) {
+    return {"Superseded: " + name(target),
+            {supersession->reason,
+             fmt::format("Its successor is {}, {}.", name(supersession->successor),
+                         supersession->successor.str())},
+            target};
+  }
+  if (const auto* rerun = statement->as<ControlledRerun>()) return rerun_item(*rerun, position);
+  if (const auto* ruling = statement->as<Moderation>()) return ruling_item(*ruling);
+  return policy_item(log_.policies(), *statement);
+}
+
+FeedItem FeedWriter::rerun_item(const ControlledRerun& rerun, Position position) {
+  const Digest& run = rerun.original.digest;
+  FeedItem item{"Rerun: " + name(run), {}, run};
+  const Summary* original = summary(run);
+  if (original == nullptr) return item;
+  const std::vector<Rerun>& reruns = original->run.value().reruns;
+  const auto judged = std::ranges::find(reruns, position, &Rerun::position);
+  if (judged == reruns.end()) return item;
+  const char* flawed = judged->disagrees() ? "disagreed" : "did not count";
+  item.title = fmt::format("Rerun {}: {}", judged->counts() ? "agreed" : flawed, name(run));
+  item.lines.push_back(fmt::format("{} got {}, where the run has {}.", judged->runner.name,
+                                   judged->result_facts.result(), original->facts.result()));
+  for (const RerunFlaw flaw : judged->flaws)
+    item.lines.push_back(fmt::format("It does not count, since {}.", explain(flaw)));
+  item.lines.push_back(fmt::format("The run is now {}.", level_and_tally(*original->run)));
+  return item;
+}
+
+FeedItem FeedWriter::ruling_item(const Moderation& ruling) {
+  const bool upholds = ruling.action == Moderation::Action::uphold;
+  FeedItem item{(upholds ? "Report upheld: " : "Report no longer upheld: ") + name(ruling.run),
+                {ruling.reason},
+                ruling.run};
+  const auto note = log_.statement(find_record(log_, ruling.note).value().first);
+  if (const auto* report = note->as<Report>()) {
+    item.lines.push_back(
+        fmt::format("Reported as: {}.", replace_all(name_of(report->reason), "_", " ")));
+  }
+  return item;
+}
+
+}  // namespace kledger
