@@ -7,6 +7,15 @@
 #include "ledger/rules/authority.hpp"
 
 namespace kledger {
+namespace {
+
+Digest lowest_digest_with(std::string_view hex) {
+  std::string lowest(hex);
+  lowest.resize(64, '0');
+  return Digest::from_hex(lowest).value_or(Digest());
+}
+
+}  // namespace
 
 const PolicyHistory& Snapshot::policies() const {
   if (policies_) return *policies_;
@@ -179,10 +188,22 @@ std::optional<Position> Snapshot::find_run_in_group(const Digest& comparison_key
   return find_position(Table::groups, comparison_key);
 }
 
+std::vector<Digest> Snapshot::comparison_keys_starting_with(std::string_view hex,
+                                                            std::size_t most) const {
+  const Digest lowest = lowest_digest_with(hex);
+  std::vector<Digest> keys;
+  transaction_.scan(Table::groups, as_bytes(lowest.bytes()),
+                    [&](std::string_view row, std::string_view /*a run*/) {
+                      const Digest key(as_array<32>(row));
+                      if (!key.hex().starts_with(hex)) return false;
+                      keys.push_back(key);
+                      return keys.size() < most;
+                    });
+  return keys;
+}
+
 std::vector<Digest> Snapshot::digests_starting_with(std::string_view hex, std::size_t most) const {
-  std::string lowest(hex);
-  lowest.resize(64, '0');
-  const std::string from = LookupKey::record(Digest::from_hex(lowest).value_or(Digest())).packed();
+  const std::string from = LookupKey::record(lowest_digest_with(hex)).packed();
   std::vector<Digest> digests;
   transaction_.scan(Table::lists, from, [&](std::string_view key, std::string_view /*nothing*/) {
     if (key.front() != from.front()) return false;
@@ -205,12 +226,13 @@ void Snapshot::scan_records(Position from, const RecordVisitor& visit) const {
 std::vector<MapAddition> Snapshot::map_contents(std::uint64_t size) const {
   const std::string lowest_key(1, '\0');  // LMDB takes no empty key.
   std::vector<MapAddition> contents;
-  transaction_.scan(Table::lists, lowest_key, [&](std::string_view row, std::string_view /*nothing*/) {
-    const std::string_view key = row.substr(0, row.size() - sizeof(Position));
-    if (const Position position = from_big_endian(row.substr(key.size())); position < size)
-      contents.push_back({LookupKey::unpack(key).hash(), position});
-    return true;
-  });
+  transaction_.scan(
+      Table::lists, lowest_key, [&](std::string_view row, std::string_view /*nothing*/) {
+        const std::string_view key = row.substr(0, row.size() - sizeof(Position));
+        if (const Position position = from_big_endian(row.substr(key.size())); position < size)
+          contents.push_back({LookupKey::unpack(key).hash(), position});
+        return true;
+      });
   return contents;
 }
 

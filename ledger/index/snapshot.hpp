@@ -76,6 +76,8 @@ class Snapshot : public ProvableLog {
 
   [[nodiscard]] std::optional<Position> find_payload(const Digest& payload) const;
   [[nodiscard]] std::optional<Position> find_run_in_group(const Digest& comparison_key) const;
+  [[nodiscard]] std::vector<Digest> comparison_keys_starting_with(std::string_view hex,
+                                                                  std::size_t most) const;
   [[nodiscard]] std::vector<Digest> digests_starting_with(std::string_view hex,
                                                           std::size_t most) const override;
   [[nodiscard]] Positions statements_signed_by(const std::string& fingerprint, Position from,

@@ -11,72 +11,11 @@ constexpr std::size_t default_page = 100;
 constexpr std::size_t largest_page = 1000;
 constexpr std::size_t most_candidates = 10;
 
-bool has_words(const std::string& text, const std::string& wanted) {
-  const std::string lower = to_lower(text);
-  return std::ranges::all_of(
-      words(wanted), [&](std::string_view word) { return contains(lower, to_lower(word)); });
+Error ambiguity_of(const Ref& ref, const std::vector<Digest>& candidates) {
+  return {Failure::usage, code::ambiguous_ref,
+          fmt::format("{} could be any of {}; give more digits", ref.str(),
+                      join(Json(candidates).texts(), ", "))};
 }
-
-// "B200" finds "NVIDIA B200", but not "NVIDIA GB200".
-bool is_hardware(const std::string& product, const std::string& wanted) {
-  return contains(' ' + to_lower(product) + ' ', ' ' + to_lower(trim(wanted)) + ' ');
-}
-
-class Filter {
- public:
-  Filter(const Request& request, bool runs_only) : request_(request), runs_only_(runs_only) {
-    for (const auto& [name, description, shape] : record_filters()) {
-      if (!shape.node().options.empty() && !request.text(name).empty())
-        shape.require(request.text(name), code::bad_filter, name);
-    }
-    kind_ = parse_name<Kind>(request.text("kind"));
-  }
-
-  [[nodiscard]] bool may_pass(const Facts& facts) const {
-    if (kind_ ? facts.kind != kind_ : facts.kind == Kind::statement) return false;
-    return (!runs_only_ || is_run(facts.kind)) && is(facts.status, "status") &&
-           (!needs_rerun_ || (facts.kind == Kind::benchmark_run && facts.passed()));
-  }
-
-  [[nodiscard]] bool finds(const Snapshot& log, const StoredRecord& record) const {
-    if (!search_.empty()) {
-      const Description listed = Description::of(listing_of(log, record));
-      if (!has_words(fmt::format("{} {} {}", listed.title(), listed.metadata["name"].text(),
-                                 listed.project),
-                     search_))
-        return false;
-    }
-    if (request_.text("operation").empty()) return true;
-    const auto workload = is_run(record.kind()) ? find_record(log, record.facts.workload) : record;
-    return workload && is(workload->facts.operation.str(), "operation");
-  }
-
-  [[nodiscard]] bool passes(const Summary& row) const {
-    if (!is(name_of(row.lifecycle.state()), "lifecycle") ||
-        !has_words(row.description.source, request_.text("source")))
-      return false;
-    if (!row.run) return is("", "evidence") && !needs_rerun_ && !has_source_ && hardware_.empty();
-    const RunSummary& run = *row.run;
-    const bool unverified = run.level < Level::verified && row.lifecycle.active() && !run.rerun_of;
-    return is(name_of(run.level), "evidence") && (!needs_rerun_ || unverified) &&
-           (!has_source_ || run.evidence.has_source) &&
-           (hardware_.empty() || is_hardware(run.hardware, hardware_));
-  }
-
- private:
-  [[nodiscard]] bool is(std::string_view value, std::string_view parameter) const {
-    const std::string wanted = request_.text(parameter);
-    return wanted.empty() || wanted == value;
-  }
-
-  const Request& request_;
-  bool runs_only_;
-  std::optional<Kind> kind_;
-  bool needs_rerun_ = request_.flag("needsRerun");
-  bool has_source_ = request_.flag("hasSource");
-  std::string hardware_ = request_.text("hardware");
-  std::string search_ = request_.text("search");
-};
 
 }  // namespace
 
@@ -87,9 +26,7 @@ std::variant<Ref, Unresolved> complete(const ProvableLog& log, const Ref& ref) {
   if (found.empty())
     return Unresolved{
         refused(code::not_found, "no digest in this ledger starts with {}", ref.str()), true};
-  return Unresolved{{Failure::usage, code::ambiguous_ref,
-                     fmt::format("{} could be any of {}; give more digits", ref.str(),
-                                 join(Json(found).texts(), ", "))}};
+  return Unresolved{ambiguity_of(ref, found)};
 }
 
 Ref require_complete(const ProvableLog& log, const Ref& ref) {
@@ -170,59 +107,25 @@ std::vector<Parameter> paging_parameters() {
           {"limit", "Rows in a page", schema::integer(1, largest_page)}};
 }
 
-std::vector<Parameter> record_filters() {
-  std::vector<Parameter> filters{
-      {"kind", "A manifest kind, or Artifact",
-       schema::one_of({kind_names.begin(), kind_names.begin() + manifest_kinds + 1})},
-      {"evidence", "An evidence level", schema::one_of(all_names<Level>())},
-      {"lifecycle", "Whether it is still good", schema::one_of(all_names<Lifecycle::State>())},
-      {"status", "A run's status, such as passed", schema::text()},
-      {"hardware", "A hardware product, or whole words of one", schema::text()},
-      {"source", "Words of the source's name", schema::text()},
-      {"operation", "An operation's digest", schema::text()},
-      {"search", "Words of the title, name or project", schema::text()},
-      {"needsRerun", "Passed, active benchmark runs for which no rerun counts yet",
-       schema::boolean()},
-      {"hasSource", "Runs whose implementation has source", schema::boolean()},
-  };
-  std::ranges::move(paging_parameters(), std::back_inserter(filters));
-  return filters;
-}
-
-Page<Summary> list_records(const Snapshot& log, const Request& request, bool runs_only) {
-  const Filter filter(request, runs_only);
-  const std::size_t limit = page_size(request);
-  std::vector<Summary> rows;
-  std::optional<Position> next;
-  std::size_t scanned = 0;
-  log.scan_records(request.number("cursor").value_or(0), [&](Position first, const Digest& digest,
-                                                             const Facts& facts) {
-    const bool may_pass = filter.may_pass(facts);
-    if ((may_pass && rows.size() == limit) || ++scanned > most_scanned_for_a_page) {
-      next = first;
-      return false;
-    }
-    if (const auto record = may_pass ? find_standing(log, digest) : std::nullopt;
-        record && filter.finds(log, *record)) {
-      if (Summary row = summarise(log, *record); filter.passes(row)) rows.push_back(std::move(row));
-    }
-    return true;
-  });
-  return {std::move(rows), next};
+std::optional<Digest> find_comparison_key(const Snapshot& log, const Ref& ref) {
+  if (ref.form() == Ref::Form::id) return std::nullopt;
+  const std::vector<Digest> keys = log.comparison_keys_starting_with(ref.text(), most_candidates);
+  if (keys.size() > 1) throw ambiguity_of(ref, keys);
+  return keys.empty() ? std::nullopt : std::optional(keys.front());
 }
 
 FoundGroup require_group(const Snapshot& log, const std::string& key,
                          std::optional<std::uint64_t> size) {
   const Ref ref = Ref::parse(key);
   const EarlierView then(log, size ? size_at(log, std::to_string(*size)) : log.size());
-  const auto run =
-      ref.form() == Ref::Form::digest ? log.find_run_in_group(ref.digest()) : std::nullopt;
+  const auto whole = find_comparison_key(log, ref);
+  const auto run = whole ? log.find_run_in_group(*whole) : std::nullopt;
   const auto group = run && find_standing(then, log.facts(*run).workload)
                          ? log.group(log.facts(*run), then.size())
                          : nullptr;
   if (!group || (group->places.empty() && group->voided.empty()))
     throw refused(code::not_found, "no run has the comparison key {}", ref.str());
-  return {ref.digest(), then.size(), group};
+  return {*whole, then.size(), group};
 }
 
 }  // namespace kledger

@@ -45,11 +45,10 @@ constexpr std::size_t most_scanned_for_a_page = 50'000;
 /// The request's `limit`. Throws a usage error if it is out of range.
 std::size_t page_size(const Request& request);
 
-/// Returns one page of the records that pass the request's filters.
-Page<Summary> list_records(const Snapshot& log, const Request& request, bool runs_only);
-
-std::vector<Parameter> record_filters();
 std::vector<Parameter> paging_parameters();
+
+/// Returns the comparison key that `ref` is, or is the start of. Throws `AMBIGUOUS_REF`.
+std::optional<Digest> find_comparison_key(const Snapshot& log, const Ref& ref);
 
 struct FoundGroup {
   Digest key;

@@ -2,6 +2,7 @@
 
 #include "verifier/api/proof_routes.hpp"
 #include "verifier/api/queries.hpp"
+#include "verifier/api/record_lists.hpp"
 #include "verifier/api/record_route.hpp"
 #include "verifier/api/statement_lists.hpp"
 #include "verifier/verdict/to_json.hpp"
@@ -59,29 +60,24 @@ bool has_long_lists(const Ledger& ledger, const Request& request, Extras extras)
          (extras.rank && is_long(LookupKey::runs(record->facts.workload)));
 }
 
-Response page_response(const char* name, PlainJson rows, std::optional<Position> next) {
-  return json_response(
-      {{name, std::move(rows)}, {"next", next ? PlainJson(std::to_string(*next)) : PlainJson()}});
+PlainJson page_json(const char* name, PlainJson rows, std::optional<Position> next) {
+  return {{name, std::move(rows)}, {"next", next ? PlainJson(std::to_string(*next)) : PlainJson()}};
 }
 
-Response get_records(const Snapshot& log, const Request& request) {
-  const auto [rows, next] = list_records(log, request, false);
-  return page_response("records", rows, next);
-}
-
-Response get_runs(const Snapshot& log, const Request& request) {
-  const auto [rows, next] = list_records(log, request, true);
-  return page_response("runs", rows, next);
+Response records_response(const char* name, const RecordPage& page) {
+  PlainJson json = page_json(name, page.rows, page.next);
+  if (page.place) json["count"] = page.place->count;
+  return json_response(json);
 }
 
 Response get_statements(const Snapshot& log, const Request& request) {
   const auto [rows, next] = list_statements(log, request);
-  return page_response("statements", rows, next);
+  return json_response(page_json("statements", rows, next));
 }
 
 Response get_notes(const Snapshot& log, const Request& request) {
   const auto [rows, next] = list_notes(log, request);
-  return page_response("notes", rows, next);
+  return json_response(page_json("notes", rows, next));
 }
 
 std::vector<Parameter> paging_and(Parameter other) {
@@ -92,11 +88,17 @@ std::vector<Parameter> paging_and(Parameter other) {
 
 }  // namespace
 
-void add_read_routes(Router& router, const Ledger& ledger) {
+void add_read_routes(Router& router, const Ledger& ledger, const SearchIndex& search) {
   const auto on_snapshot = [&ledger](const auto& handler) {
     return [&ledger, handler](const Request& request) -> Response {
       return handler(Snapshot(ledger.index()), request);
     };
+  };
+  const auto get_records = [&search](const Snapshot& log, const Request& request) {
+    return records_response("records", list_records(log, search, request, false));
+  };
+  const auto get_runs = [&search](const Snapshot& log, const Request& request) {
+    return records_response("runs", list_records(log, search, request, true));
   };
   const auto lane_of_proof = [&ledger](const Request& request) {
     const Extras extras{request.flag("notes"), request.flag("rank")};
@@ -118,12 +120,14 @@ void add_read_routes(Router& router, const Ledger& ledger) {
               on_snapshot(get_record),
               paging_and({"at", "An earlier size, date or time", schema::text()})},
              lane_of_record);
-  router.add({"GET", "/v1/records", "Manifests and artifacts, in the log's order",
-              on_snapshot(get_records), record_filters()},
-             Lane::scan);
-  router.add({"GET", "/v1/runs", "Benchmark and serving runs, in the log's order",
-              on_snapshot(get_runs), record_filters()},
-             Lane::scan);
+  router.add(
+      {"GET", "/v1/records", "Manifests and artifacts, in the log's order or the best match first",
+       on_snapshot(get_records), record_filters()},
+      Lane::scan);
+  router.add(
+      {"GET", "/v1/runs", "Benchmark and serving runs, in the log's order or the best match first",
+       on_snapshot(get_runs), record_filters()},
+      Lane::scan);
   router.add(
       {"GET", "/v1/statements", "The statements that one key signed", on_snapshot(get_statements),
        paging_and({"signer", "A key's fingerprint; required", schema::text()})},

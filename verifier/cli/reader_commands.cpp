@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "ledger/base/text.hpp"
@@ -9,6 +10,7 @@
 #include "verifier/cli/alarm_warning.hpp"
 #include "verifier/cli/print_record.hpp"
 #include "verifier/cli/session.hpp"
+#include "verifier/search/words.hpp"
 #include "verifier/verdict/explain.hpp"
 #include "verifier/verdict/to_json.hpp"
 
@@ -16,6 +18,8 @@ namespace kledger {
 namespace {
 
 using Count = Option::Count;
+
+constexpr std::size_t most_operations_offered = 5;
 
 int digest(Session& session) {
   PlainJson rows = PlainJson::array();
@@ -92,6 +96,33 @@ void print_row(const Json& row) {
       tally.empty() ? "" : " (" + tally + ')');
 }
 
+// Takes a digest, an id, or a name: the whole of one, or words that only one operation has.
+Digest operation_named(Session& session, const std::string& name) {
+  if (Ref::read(name)) return session.resolve(name);
+  const Json found = session.ledger().get_json(
+      "/v1/records", {{"kind", "OperationSpec"}, {"search", name}, {"order", "best"}});
+  const std::vector<std::string> wanted = search_words(name);
+  std::vector<Json> named;
+  for (const Json& row : found["records"].items()) {
+    const Json& metadata = row["metadata"];
+    if (search_words(metadata["name"].text()) == wanted ||
+        search_words(metadata["title"].text()) == wanted)
+      named.push_back(row);
+  }
+  if (named.empty()) named = found["records"].items();
+  if (named.empty() || wanted.empty())
+    throw refused(code::not_found, "no operation in this ledger is called {}", excerpt(name));
+  if (named.size() == 1) return named.front()["digest"].digest();
+  std::vector<std::string> choices;
+  for (const Json& row : named | std::views::take(most_operations_offered)) {
+    choices.push_back(
+        fmt::format("{} ({})", Description::of(row).title(), row["digest"].text().substr(0, 23)));
+  }
+  throw Error(Failure::usage, code::ambiguous_ref,
+              fmt::format("{} could be {}{}; give a whole name or a digest", excerpt(name),
+                          join(choices, ", "), named.size() > choices.size() ? " or others" : ""));
+}
+
 Parameters filters_in(Session& session) {
   const Arguments& given = session.arguments;
   Parameters query;
@@ -101,7 +132,8 @@ Parameters filters_in(Session& session) {
       query[name] = given.text(option);
   }
   if (given.has("--operation"))
-    query["operation"] = session.resolve(given.text("--operation")).str();
+    query["operation"] = operation_named(session, given.text("--operation")).str();
+  if (given.has("--search")) query["order"] = "best";
   if (given.has("--needs-rerun")) query["needsRerun"] = "true";
   if (given.has("--has-source")) query["hasSource"] = "true";
   if (const std::string signer = given.text("--signer"); !signer.empty()) {
@@ -117,6 +149,7 @@ int print_list(Session& session, const std::string& listed, Parameters query,
                void (*print)(const Json& row)) {
   PlainJson rows = PlainJson::array();
   std::size_t printed = 0;
+  std::uint64_t matching = 0;  // Only a search says.
   const std::uint64_t most = session.arguments.number("--limit").value_or(UINT64_MAX);
   for (std::string cursor = "0"; !cursor.empty() && printed < most;) {
     query["cursor"] = cursor;
@@ -124,10 +157,13 @@ int print_list(Session& session, const std::string& listed, Parameters query,
     const Json page = session.ledger().get_json("/v1/" + listed, query);
     for (const Json& row : page[listed].items())
       session.wants_json() ? rows.push_back(row) : print(row);
+    matching = page["count"].count();
     printed += page[listed].items().size();
     cursor = page["next"].text() == cursor ? "" : page["next"].text();
   }
   if (printed == 0 && !session.wants_json()) remark("Nothing matches.");
+  if (matching > printed && !session.wants_json())
+    remark(fmt::format("These are the first {} of {} matches.", printed, matching));
   return finish_reading(session, std::move(rows));
 }
 
@@ -229,8 +265,10 @@ Commands reader_commands() {
         {"--status", "STATUS", "Such as passed"},
         {"--hardware", "PRODUCT", "A product, or whole words of one"},
         {"--source", "WORDS", "Words of the source's name"},
-        {"--operation", "REF", "Of this operation"},
-        {"--search", "WORDS", "Words of the title, name or project"},
+        {"--operation", "NAME|REF", "Of this operation"},
+        {"--search", "WORDS",
+         "Words of the title, operation, project, hardware, model, source or external id; the best "
+         "match comes first"},
         {"--needs-rerun", nullptr, "Passed, active runs for which no rerun counts yet"},
         {"--has-source", nullptr, "Runs whose implementation has source"},
         {"--signer", "KEY", "The statements of this fingerprint or .pub file"},

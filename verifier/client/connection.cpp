@@ -75,7 +75,7 @@ std::string Connection::get(const std::string& path, const Parameters& query) {
   if (static_host_) body = static_host_->get({"GET", path, query});
   if (body) return std::move(*body);
   const Ledger& opened = ledger();
-  if (!router_) add_read_routes(router_.emplace(), opened);
+  if (!router_) add_read_routes(router_.emplace(), opened, search_.emplace(opened.index()));
   return router_->handle({"GET", path, query}).body;
 }
 

@@ -7,6 +7,7 @@
 #include "verifier/api/receipt.hpp"
 #include "verifier/api/router.hpp"
 #include "verifier/client/static_host.hpp"
+#include "verifier/search/search_index.hpp"
 
 namespace kledger {
 
@@ -56,6 +57,7 @@ class Connection : Pinned {
   std::unique_ptr<StaticHost> static_host_;
   std::unique_ptr<Ledger> ledger_;
   bool is_fresh_ = false;
+  std::optional<SearchIndex> search_;
   std::optional<Router> router_;
   std::optional<WriterLock> lock_;
   std::unique_ptr<Writer> writer_;

@@ -16,6 +16,7 @@
 #include "verifier/daemon/post_entry.hpp"
 #include "verifier/daemon/status.hpp"
 #include "verifier/mirror/witness.hpp"
+#include "verifier/search/search_index.hpp"
 #include "verifier/web/pages.hpp"
 
 namespace kledger {
@@ -68,6 +69,7 @@ class Daemon : Pinned {
     background_.emplace(
         ledger_, [this] { return trust(); }, chores,
         BackgroundWork::Listener{on_verdict, [this] { server_.stop(); }});
+    indexing_ = std::jthread([this](const std::stop_token& stop) { search_.keep_up(stop); });
     if (follower_ != nullptr) {
       follower_->begin_following();
       following_ = std::jthread([this](const std::stop_token& stop) { follow(stop); });
@@ -133,7 +135,7 @@ class Daemon : Pinned {
                 [](const Request& request) {
                   return request.body.size() > largest_quick_submission ? Lane::page : Lane::quick;
                 });
-    add_read_routes(router_, ledger_);
+    add_read_routes(router_, ledger_, search_);
     router_.add({"GET", "/v1/status",
                  "The log's size, the last audit, and a mirror's lag and alarm",
                  [this](const Request&) { return json_response(status()); }});
@@ -150,7 +152,7 @@ class Daemon : Pinned {
                 Lane::page);
     add_pages(router_, ledger_,
               {[this] { return health_for_pages(condition()); },
-               [this] { return read_text(trust_file_); }, uploads_});
+               [this] { return read_text(trust_file_); }, uploads_, search_});
     if (const auto& repository = ledger_.location().repository())
       add_git_routes(router_, *repository, options.clones);
     if (const auto& folder = ledger_.location().folder())
@@ -197,11 +199,13 @@ class Daemon : Pinned {
   Follower* follower_;
   AlarmCommand alarm_command_;
   Quota quota_;
+  SearchIndex search_{ledger_.index()};
   Router router_;
   Server server_;
   WorkQueue uploads_{1, 4};
   std::optional<Sequencer> sequencer_;
   std::optional<BackgroundWork> background_;
+  std::jthread indexing_;
   std::jthread following_;
   std::jthread watching_;
 };

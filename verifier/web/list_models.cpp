@@ -4,8 +4,10 @@
 
 #include "ledger/base/text.hpp"
 #include "ledger/manifest/comparison.hpp"
+#include "verifier/api/record_lists.hpp"
 #include "verifier/api/statement_lists.hpp"
 #include "verifier/verdict/explain.hpp"
+#include "verifier/web/distinctions.hpp"
 #include "verifier/web/models.hpp"
 
 namespace kledger {
@@ -29,6 +31,10 @@ PlainJson row_of(const Summary& record) {
           {"ended", ending_of(record.lifecycle)}};
 }
 
+void set_in_each(PlainJson& rows, const char* name, const std::vector<std::string>& texts) {
+  for (std::size_t i = 0; i < texts.size(); ++i) rows[i][name] = texts[i];
+}
+
 PlainJson options(std::span<const std::string_view> choices, const std::string& chosen) {
   PlainJson list;
   for (const std::string_view name : choices)
@@ -44,13 +50,23 @@ PlainJson cursor_pager(const Request& request, std::optional<Position> next) {
           {"next", next ? link_with(request, "cursor", *next) : ""}};
 }
 
+PlainJson search_pager(const Request& request, const RecordPage& found) {
+  const auto& [count, before, previous] = found.place.value();
+  if (!previous && !found.next) return {};
+  const std::size_t end = before + found.rows.size();
+  return {{"place", end > before ? fmt::format("{} to {} of {}", before + 1, end, count) : ""},
+          {"previous", previous ? link_with(request, "cursor", *previous) : ""},
+          {"next", found.next ? link_with(request, "cursor", *found.next) : ""}};
+}
+
 std::string title_of(const View& log, const Digest& digest) {
   const auto record = find_standing(log, digest);
   return record ? Description::of(listing_of(log, *record)).title() : "";
 }
 
-// One row for each comparison group of a workload.
-void add_groups(PlainJson& rows, const Snapshot& log, const StoredRecord& workload) {
+// Adds a row for each comparison group of a workload, and the run that leads it.
+void add_groups(PlainJson& rows, std::vector<Summary>& leaders, const Snapshot& log,
+                const StoredRecord& workload) {
   std::vector<Facts> seen;
   for (const Position first : log.lookup(LookupKey::runs(workload.digest))) {
     const Facts run = log.facts(first);
@@ -59,7 +75,8 @@ void add_groups(PlainJson& rows, const Snapshot& log, const StoredRecord& worklo
       continue;
     seen.push_back(run);
     const auto group = log.group(run, log.size());
-    const Summary best = summarise(log, find_standing(log, group->places.front().run).value());
+    const Summary& best =
+        leaders.emplace_back(summarise(log, find_standing(log, group->places.front().run).value()));
     rows.push_back({{"workload", title_of(log, workload.digest)},
                     {"key", comparison_key(run, workload.facts)},
                     {"protocol", title_of(log, run.protocol)},
@@ -74,9 +91,11 @@ PlainJson entry_row(const Snapshot& log, Position position) {
   std::string name = entry.listing ? Description::of(entry.listing->json()).title() : "";
   if (entry.kind == Kind::statement) name = log.statement(position)->type().name;
   if (entry.kind == Kind::index_entry) name = "Closes a batch";
+  const auto run = is_run(entry.kind) ? find_record(log, entry.digest) : std::nullopt;
   return {{"index", position},
           {"when", minute_of(entry.at)},
           {"kind", entry.kind},
+          {"detail", run ? workload_label(log, run->facts) : ""},
           {"name", name.empty() ? entry.digest.str() : name},
           {"href", entry.kind == Kind::index_entry ? "" : page_of(entry.digest)}};
 }
@@ -99,13 +118,29 @@ double value_of(const Summary& run) {
   return run.facts.primary ? run.facts.primary->value : 0;
 }
 
+// The page's first ranked runs, as bars.
+PlainJson chart_bars(const View& log, const GroupSummary& group, double best) {
+  std::vector<Summary> runs;
+  PlainJson bars;
+  for (const GroupSummary::Row& run : group.runs) {
+    if (!run.placing.rank || best <= 0 || runs.size() == bars_in_a_chart) break;
+    runs.push_back(run);
+    bars.push_back({{"rank", run.placing.rank},
+                    {"value", run.facts.result()},
+                    {"width", to_fixed(100 * best / value_of(run), 1)}});
+  }
+  set_in_each(bars, "name", labels_in_group(log, runs));
+  return bars;
+}
+
 }  // namespace
 
-PlainJson search_model(const Visit& visit) {
+PlainJson search_model(const Visit& visit, const SearchIndex& search) {
   Request query = visit.request;
   query.parameters.insert_or_assign("search", query.text("q"));
   query.parameters.insert_or_assign("limit", std::to_string(rows_on_a_page));
-  const Page<Summary> found = list_records(visit.log, query, false);
+  query.parameters.insert_or_assign("order", "best");
+  const RecordPage found = list_records(visit.log, search, query, false);
   static const std::map<std::string, const char*> titles{{"BenchmarkRun", "Benchmark runs"},
                                                          {"ServingRun", "Serving runs"},
                                                          {"OperationSpec", "Operations"}};
@@ -114,14 +149,18 @@ PlainJson search_model(const Visit& visit) {
       {"title", title == titles.end() ? "Search" : title->second},
       {"kinds", options(std::span(kind_names).first(manifest_kinds + 1), query.text("kind"))},
       {"levels", options(names<Level>, query.text("evidence"))},
-      {"pager", cursor_pager(visit.request, found.next)}};
+      {"count", found.place->count > 0 ? counted(found.place->count, "record") : ""},
+      {"pager", search_pager(visit.request, found)}};
   for (const char* name : {"q", "hardware", "operation"}) model[name] = query.text(name);
   if (const auto operation = Digest::parse(query.text("operation")))
     model["operationName"] = title_of(visit.log, *operation);
+  if (found.rows.empty()) return model;
+  PlainJson& table = model["table"];
   for (const Summary& record : found.rows) {
-    model["table"]["rows"].push_back(row_of(record));
-    if (record.run) model["table"]["runs"] = true;
+    table["rows"].push_back(row_of(record));
+    if (record.run) table["runs"] = true;
   }
+  set_in_each(table["rows"], "detail", details_of(visit.log, found.rows));
   return model;
 }
 
@@ -132,6 +171,7 @@ PlainJson operation_model(const Visit& visit) {
   if (operation.kind() != Kind::operation)
     throw refused(code::not_found, "{} is not an operation", operation.digest.str());
   PlainJson rows;
+  std::vector<Summary> leaders;
   std::optional<Position> next;
   std::size_t workloads = 0;
   std::size_t scanned = 0;
@@ -146,9 +186,10 @@ PlainJson operation_model(const Visit& visit) {
           return false;
         }
         if (const auto workload = wanted ? find_standing(log, digest) : std::nullopt)
-          add_groups(rows, log, *workload);
+          add_groups(rows, leaders, log, *workload);
         return true;
       });
+  set_in_each(rows, "detail", details_of_groups(log, leaders));
   return {{"title", operation.heading()},
           {"digest", operation.digest},
           {"ended", ending_of(operation.lifecycle)},
@@ -165,10 +206,12 @@ PlainJson group_model(const Visit& visit) {
   const EarlierView log(visit.log, size);
   const GroupSummary::Row leader = summarise(log, key, *whole, 0, 1).runs.front();
   const double best = value_of(leader);
-  const Slice slice(visit.request, "from", whole->places.size(), rows_on_a_page);
+  // The other pages are as of this one's size, so that a new run moves no row between them.
+  Request pinned = visit.request;
+  pinned.parameters.insert_or_assign("size", std::to_string(size));
+  const Slice slice(pinned, "from", whole->places.size(), rows_on_a_page);
   const GroupSummary group = summarise(log, key, *whole, slice.begin, slice.end);
   PlainJson rows;
-  PlainJson bars;
   for (const GroupSummary::Row& run : group.runs) {
     const bool scaled = run.placing.rank && best > 0;
     PlainJson& row = rows.emplace_back(row_of(run));
@@ -177,11 +220,9 @@ PlainJson group_model(const Visit& visit) {
                 {"ratio", scaled ? to_fixed(value_of(run) / best, 2) : ""},
                 {"leader",
                  run.digest != leader.digest && leader.placing.rank ? leader.digest.str() : ""}});
-    if (!scaled || bars.size() == bars_in_a_chart) continue;
-    bars.emplace_back(row).update(
-        {{"width", to_fixed(100 * best / value_of(run), 1)},
-         {"name", run.description.project.empty() ? run.heading() : run.description.project}});
   }
+  const std::vector<Summary> runs(group.runs.begin(), group.runs.end());
+  set_in_each(rows, "detail", details_in_group(log, runs));
   PlainJson shared;
   for (const Reference& reference : references_of(leader.facts)) {
     if (reference.part == Part::implementation) continue;
@@ -199,7 +240,7 @@ PlainJson group_model(const Visit& visit) {
           {"operationName", title_of(log, operation)},
           {"shared", shared},
           {"rows", rows},
-          {"chart", holding("bars", bars)},
+          {"chart", holding("bars", chart_bars(log, group, best))},
           {"pager", slice.pager}};
 }
 

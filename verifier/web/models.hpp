@@ -10,6 +10,7 @@
 namespace kledger {
 
 class FeedIndex;
+class SearchIndex;
 struct Health;
 
 /// With their digests, the address of a feed stays under the 8 KiB that proxies allow.
@@ -27,7 +28,7 @@ PlainJson compare_model(const Visit& visit);
 PlainJson compare_form(const Request& request);  ///< The page with only what was typed.
 
 /// The records that pass the request's filters, with the words in `q`.
-PlainJson search_model(const Visit& visit);
+PlainJson search_model(const Visit& visit, const SearchIndex& search);
 PlainJson operation_model(const Visit& visit);
 PlainJson group_model(const Visit& visit);
 PlainJson log_model(const Visit& visit, std::size_t rows);

@@ -4,6 +4,7 @@
 
 #include "ledger/base/limits.hpp"
 #include "ledger/base/text.hpp"
+#include "verifier/api/record_lists.hpp"
 #include "verifier/http/exchange.hpp"
 #include "verifier/verdict/to_json.hpp"
 #include "verifier/web/assets.hpp"
@@ -37,10 +38,9 @@ Response home_page(const Visit& visit, bool can_clone) {
 // The page that a search names outright, if its words are a reference to something here. Twelve
 // hex digits may also be part of a title.
 std::string page_named(const Snapshot& log, const std::string& words) {
-  const auto ref = Ref::read(words);
+  const auto ref = ref_searched_for(words);
   if (!ref) return "";
-  if (ref->form() == Ref::Form::digest && log.find_run_in_group(ref->digest()))
-    return "/groups/" + ref->str();
+  if (const auto key = find_comparison_key(log, *ref)) return "/groups/" + key->str();
   const Answer answer = ask(log, *ref);
   if (const auto* unresolved = std::get_if<Unresolved>(&answer);
       unresolved != nullptr && unresolved->is_absent)
@@ -51,10 +51,10 @@ std::string page_named(const Snapshot& log, const std::string& words) {
                                                      : page_of(verdict.require_present().digest);
 }
 
-Response search_page(const Visit& visit) {
+Response search_page(const Visit& visit, const SearchIndex& search) {
   if (const std::string named = page_named(visit.log, visit.request.text("q")); !named.empty())
     return {303, text_type, named + '\n', {{"Location", named}}};
-  return page(visit, "search", search_model(visit));
+  return page(visit, "search", search_model(visit, search));
 }
 
 Response citations_page(const Request& request, const Ledger& ledger, const Site& site) {
@@ -200,7 +200,8 @@ void add_pages(Router& router, const Ledger& ledger, const Site& site) {
   add(Lane::page, "/runs/{ref}", "The page of a run, or of any other record", record_page);
   add(Lane::page, "/serving-runs/{ref}", "The same page, at KernelIndex's other address",
       record_page);
-  add(Lane::scan, "/search", "A page of the records that match", search_page);
+  add(Lane::scan, "/search", "A page of the records that match",
+      [&search = site.search](const Visit& visit) { return search_page(visit, search); });
   add(Lane::scan, "/operations/{ref}", "An operation's page", plain("operation", operation_model));
   add(lane_of_group, "/groups/{ref}", "A comparison group's page", plain("group", group_model));
   add(Lane::page, "/compare", "A page of two runs side by side", compare_page);

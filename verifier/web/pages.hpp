@@ -10,6 +10,8 @@
 
 namespace kledger {
 
+class SearchIndex;
+
 /// What the pages say of the daemon.
 struct Health {
   bool is_writer;
@@ -25,6 +27,7 @@ struct Site {
   std::function<Health()> health;
   std::function<std::string()> trust;  ///< The text of the trust file.
   WorkQueue& uploads;
+  const SearchIndex& search;
 };
 
 void add_pages(Router& router, const Ledger& ledger, const Site& site);

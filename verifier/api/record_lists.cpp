@@ -1,0 +1,209 @@
+#include "verifier/api/record_lists.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <set>
+
+#include "ledger/base/text.hpp"
+#include "verifier/search/search_index.hpp"
+#include "verifier/search/words.hpp"
+
+namespace kledger {
+namespace {
+
+constexpr std::size_t most_named_by_a_prefix = 10;
+
+bool has_words(const std::string& text, const std::string& wanted) {
+  const std::string lower = to_lower(text);
+  return std::ranges::all_of(
+      words(wanted), [&](std::string_view word) { return contains(lower, to_lower(word)); });
+}
+
+// "H100" finds "NVIDIA H100-SXM-80GB", but "B200" does not find "NVIDIA GB200".
+bool is_hardware(const std::string& product, const std::string& wanted) {
+  const std::vector<std::string> has = indexed_words(product);
+  const std::vector<std::string> needs = search_words(wanted);
+  if (needs.empty()) return product == wanted;
+  return std::ranges::all_of(
+      needs, [&](const std::string& word) { return std::ranges::count(has, word) > 0; });
+}
+
+class Filter {
+ public:
+  Filter(const Request& request, bool runs_only) : request_(request), runs_only_(runs_only) {
+    for (const auto& [name, description, shape] : record_filters()) {
+      if (!shape.node().options.empty() && !request.text(name).empty())
+        shape.require(request.text(name), code::bad_filter, name);
+    }
+    kind_ = parse_name<Kind>(request.text("kind"));
+  }
+
+  // Rules out, from its facts alone, a record that is not worth reading.
+  [[nodiscard]] bool may_pass(const Facts& facts) const {
+    return is_listed(facts.kind) && is(facts.status, "status") &&
+           (!needs_rerun_ || (facts.kind == Kind::benchmark_run && facts.passed()));
+  }
+
+  [[nodiscard]] bool is_of_operation(const View& log, const Facts& facts) const {
+    return request_.text("operation").empty() || is(operation_of(log, facts).str(), "operation");
+  }
+
+  [[nodiscard]] bool passes(const Traits& record) const {
+    const bool run = is_run(record.kind);
+    return is_listed(record.kind) && is(record.status, "status") &&
+           is(name_of(record.lifecycle), "lifecycle") &&
+           is(run ? name_of(record.level) : "", "evidence") &&
+           has_words(record.source, request_.text("source")) &&
+           (!needs_rerun_ || record.needs_rerun) && (!has_source_ || record.has_source) &&
+           (hardware_.empty() || (run && is_hardware(record.hardware, hardware_)));
+  }
+
+ private:
+  [[nodiscard]] bool is_listed(Kind kind) const {
+    return (kind_ ? kind == kind_ : kind != Kind::statement) && (!runs_only_ || is_run(kind));
+  }
+
+  [[nodiscard]] bool is(std::string_view value, std::string_view parameter) const {
+    const std::string wanted = request_.text(parameter);
+    return wanted.empty() || wanted == value;
+  }
+
+  const Request& request_;
+  bool runs_only_;
+  std::optional<Kind> kind_;
+  bool needs_rerun_ = request_.flag("needsRerun");
+  bool has_source_ = request_.flag("hasSource");
+  std::string hardware_ = request_.text("hardware");
+};
+
+Page<Summary> scan_for_records(const Snapshot& log, const Request& request, const Filter& filter) {
+  const std::size_t limit = page_size(request);
+  Page<Summary> page;
+  std::size_t scanned = 0;
+  const auto visit = [&](Position first, const Digest& digest, const Facts& facts) {
+    const bool may_pass = filter.may_pass(facts);
+    if ((may_pass && page.rows.size() == limit) || ++scanned > most_scanned_for_a_page) {
+      page.next = first;
+      return false;
+    }
+    if (!may_pass || !filter.is_of_operation(log, facts)) return true;
+    if (const auto record = find_standing(log, digest)) {
+      if (Summary row = summarise(log, *record); filter.passes(Traits::of(row)))
+        page.rows.push_back(std::move(row));
+    }
+    return true;
+  };
+  log.scan_records(request.number("cursor").value_or(0), visit);
+  return page;
+}
+
+// Returns the first entries of the records that `ref` names, or of the runs of its group.
+Positions records_named_by(const Snapshot& log, const Ref& ref) {
+  std::vector<Digest> named;
+  if (ref.form() != Ref::Form::id) {
+    named = log.digests_starting_with(ref.text(), most_named_by_a_prefix);
+  } else if (const auto digest = find_id(log, ref.text())) {
+    named.push_back(*digest);
+  }
+  if (const auto key = find_comparison_key(log, ref)) {
+    const auto group = log.group(log.facts(log.find_run_in_group(*key).value()), log.size());
+    for (const Group::Place& place : group->places) named.push_back(place.run);
+  }
+  std::set<Position> firsts;
+  for (const Digest& digest : named) firsts.insert(find_record(log, digest).value().first);
+  return {firsts.begin(), firsts.end()};
+}
+
+SearchQuery search_query(const Snapshot& log, const Request& request, const Filter& filter) {
+  SearchQuery query{.size = log.size(),
+                    .passes = [&filter](const Traits& traits) { return filter.passes(traits); },
+                    .best_first = request.text("order") == "best"};
+  if (const std::string operation = request.text("operation"); !operation.empty()) {
+    query.operation = Digest::parse(operation);
+    if (!query.operation) query.among.emplace();
+  }
+  const std::string text = request.text("search");
+  const auto ref = ref_searched_for(text);
+  // Twelve hex digits that name nothing may be part of a title.
+  if (Positions named = ref ? records_named_by(log, *ref) : Positions();
+      !named.empty() && !query.among) {
+    query.among = std::move(named);
+    return query;
+  }
+  query.words = search_words(text);
+  std::ranges::sort(query.words);
+  query.words.erase(std::ranges::unique(query.words).begin(), query.words.end());
+  if (query.words.size() > SearchQuery::most_words)
+    throw bad_usage("a search has at most {} different words", SearchQuery::most_words);
+  return query;
+}
+
+// Puts in order only the matches that the page needs.
+RecordPage page_of_matches(const Snapshot& log, std::vector<Match> matches, Match cursor,
+                           std::size_t limit) {
+  const auto begin = std::ranges::partition(matches, [&](Match m) { return m < cursor; }).begin();
+  const auto before = static_cast<std::size_t>(begin - matches.begin());
+  const auto end = begin + std::min(limit, matches.size() - before);
+  std::partial_sort(begin, end, matches.end());
+  RecordPage page{{}, RecordPage::Place{matches.size(), before, std::nullopt}};
+  if (end != matches.end()) page.next = *std::min_element(end, matches.end());
+  if (before > 0) {
+    const auto previous = begin - std::min(limit, before);
+    std::nth_element(matches.begin(), previous, begin);
+    page.place->previous = before > limit ? *previous : 0;
+  }
+  for (const Match match : std::span(begin, end)) {
+    if (const auto record = find_standing(log, log.digest_at(position_of(match))))
+      page.rows.push_back(summarise(log, *record));
+  }
+  return page;
+}
+
+}  // namespace
+
+std::vector<Parameter> record_filters() {
+  std::vector<Parameter> filters{
+      {"kind", "A manifest kind, or Artifact",
+       schema::one_of({kind_names.begin(), kind_names.begin() + manifest_kinds + 1})},
+      {"evidence", "An evidence level", schema::one_of(all_names<Level>())},
+      {"lifecycle", "Whether it is still good", schema::one_of(all_names<Lifecycle::State>())},
+      {"status", "A run's status, such as passed", schema::text()},
+      {"hardware", "A hardware product, or whole words of one", schema::text()},
+      {"source", "Words of the source's name", schema::text()},
+      {"operation", "An operation's digest", schema::text()},
+      {"search",
+       "Words, or parts of words, of the title, name, operation, project, hardware, model, source "
+       "or external id; or a digest, id or comparison key. The reply then has a `count`",
+       schema::text()},
+      {"order", "The log's order, which is the default, or runs first and the best match first",
+       schema::one_of({"log", "best"})},
+      {"needsRerun", "Passed, active benchmark runs for which no rerun counts yet",
+       schema::boolean()},
+      {"hasSource", "Runs whose implementation has source", schema::boolean()},
+  };
+  std::ranges::move(paging_parameters(), std::back_inserter(filters));
+  return filters;
+}
+
+RecordPage list_records(const Snapshot& log, const SearchIndex& search, const Request& request,
+                        bool runs_only) {
+  const Filter filter(request, runs_only);
+  if (request.text("search").empty() && request.text("order") != "best")
+    return {scan_for_records(log, request, filter)};
+  const std::size_t limit = page_size(request);
+  const Match cursor = request.number("cursor").value_or(0);
+  return page_of_matches(log, search.find(search_query(log, request, filter)), cursor, limit);
+}
+
+std::optional<Ref> ref_searched_for(std::string_view text) {
+  constexpr std::string_view wrapping = " \t\r\n<>()[]{}\"'`.,;";
+  const std::string lower = to_lower(text);
+  std::string_view bare = lower;
+  bare.remove_prefix(std::min(bare.find_first_not_of(wrapping), bare.size()));
+  bare = bare.substr(0, bare.find_last_not_of(wrapping) + 1);
+  // A KernelIndex page, when copied, gives "comparison keysha256:…".
+  consume(bare, "comparison key");
+  return Ref::read(replace_all(replace_all(bare, "groups/", "runs/"), "operations/", "runs/"));
+}
+
+}  // namespace kledger

@@ -1,0 +1,36 @@
+#pragma once
+
+// Lists of records: their filters, and the search for words.
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "verifier/api/queries.hpp"
+
+namespace kledger {
+
+class SearchIndex;
+
+std::vector<Parameter> record_filters();
+
+struct RecordPage : Page<Summary> {
+  /// What only a search knows.
+  struct Place {
+    std::size_t count;                      ///< Of the records on all pages.
+    std::size_t before;                     ///< Of those on earlier pages.
+    std::optional<std::uint64_t> previous;  ///< The cursor of the page before.
+  };
+  std::optional<Place> place{};
+};
+
+/// Returns one page of the records that pass the request's filters. With `search` or `order=best`
+/// it asks the search index, and otherwise it reads the log.
+RecordPage list_records(const Snapshot& log, const SearchIndex& search, const Request& request,
+                        bool runs_only);
+
+/// Returns the digest, id or comparison key that a search is for, if it is one. It may be in a
+/// link, and in the brackets or quotes that it was copied with.
+std::optional<Ref> ref_searched_for(std::string_view text);
+
+}  // namespace kledger

@@ -1,0 +1,192 @@
+#include "verifier/search/search_index.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <set>
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "ledger/base/bytes.hpp"
+#include "ledger/base/errors.hpp"
+#include "ledger/system/log.hpp"
+
+namespace kledger {
+namespace {
+
+// The three tables that this database uses. Change the folder's name when their layout changes.
+constexpr Table progress_table = Table::checkpoints;  // 0: a Progress
+constexpr Table segment_table = Table::pages;         // a segment's number: its bytes
+constexpr Table dependent_table = Table::lists;  // a digest, and a record that depends on it: none
+
+constexpr std::chrono::seconds catching_up_interval(3);
+constexpr int catching_up_niceness = 10;
+
+// How far the search index has come, and in which log.
+struct Progress {
+  Position next = 0;  // The first entry that has not been read.
+  TreeHead head{};    // The log from which records were last described.
+  Digest revocations{};
+
+  static Progress at(Position next, const Snapshot& log) {
+    std::string revoked;
+    for (const auto& [key, from] : log.policies().latest().revocations)
+      revoked += key + big_endian(from);
+    return {next, {log.size(), tree_root(log.size(), log)}, Digest::of(revoked)};
+  }
+
+  // Returns the first entry of `log` that is still to be read. A revocation may change any record.
+  static Position next_in(const Transaction& stored, const Snapshot& log) {
+    const auto row = stored.find(progress_table, big_endian(0));
+    if (!row) return 0;
+    ByteReader reader(*row);
+    const Progress known{reader.number(8),
+                         {reader.number(8), as_array<32>(reader.take(32))},
+                         Digest(as_array<32>(reader.take(32)))};
+    const bool holds = known.head.size <= log.size() &&
+                       known.head.root == tree_root(known.head.size, log) &&
+                       known.revocations == at(0, log).revocations;
+    return holds ? known.next : 0;
+  }
+
+  void store(Transaction& stored) const {
+    std::string row = big_endian(next) + big_endian(head.size);
+    row.append(as_bytes(head.root)).append(as_bytes(revocations.bytes()));
+    stored.put(progress_table, big_endian(0), row);
+  }
+};
+
+// Returns the first entries of the records that the entries from `begin` up to `end` may change.
+std::set<Position> records_touched(const Transaction& stored, const Snapshot& log, Position begin,
+                                   Position end) {
+  std::set<Position> touched;
+  const auto touch = [&](const Digest& digest) {
+    // A record that comes later is described when its turn comes.
+    const Positions first = log.lookup_from(LookupKey::record(digest), 0, 1);
+    if (!first.empty() && first.front() < end) touched.insert(first.front());
+    const std::string_view prefix = as_bytes(digest.bytes());
+    stored.scan(dependent_table, prefix, [&](std::string_view key, std::string_view /*nothing*/) {
+      if (!key.starts_with(prefix)) return false;
+      touched.insert(from_big_endian(key.substr(prefix.size())));
+      return true;
+    });
+  };
+  for (Position position = begin; position < end; ++position) {
+    const Entry entry = log.entry(position);
+    if (entry.is_admitted()) touch(entry.digest);
+    if (entry.kind != Kind::statement) continue;
+    const auto statement = log.statement(position);
+    const std::vector<LookupKey> keys = keys_of(*statement);
+    for (const Subject& subject : statement->subjects) {
+      if (std::ranges::count(keys, LookupKey::decisions(subject.digest)) > 0) touch(subject.digest);
+    }
+  }
+  return touched;
+}
+
+void describe_again(Transaction& stored, const Snapshot& log, const std::set<Position>& records) {
+  std::map<std::uint64_t, Segment::Changes> by_segment;
+  for (const Position first : records) {
+    auto& described = by_segment[first / Segment::entries][first % Segment::entries];
+    const auto record = find_standing(log, log.digest_at(first));
+    if (!record || record->kind() == Kind::statement) continue;
+    described = SearchRecord::of(log, *record);
+    for (const Digest& other : described->depends_on)
+      stored.put(dependent_table, big_endian(first).insert(0, as_bytes(other.bytes())), "");
+  }
+  for (const auto& [number, changes] : by_segment) {
+    const auto bytes = stored.find(segment_table, big_endian(number));
+    stored.put(segment_table, big_endian(number),
+               (bytes ? Segment(*bytes) : Segment()).with(changes));
+  }
+}
+
+// Reads on to the end of one segment, or of the log.
+void read_a_segment(const Database& database, const QueryIndex& index) {
+  Transaction stored(database, Transaction::Access::write);
+  // It is taken second, so that it is no older than the one that the last writer had.
+  const Snapshot log(index);
+  const Position begin = Progress::next_in(stored, log);
+  if (begin == 0) stored.clear();
+  const Position end =
+      std::min<Position>(log.size(), ((begin / Segment::entries) + 1) * Segment::entries);
+  describe_again(stored, log, records_touched(stored, log, begin, end));
+  Progress::at(end, log).store(stored);
+  stored.commit();
+}
+
+std::vector<Segment> segments_in(const Transaction& stored) {
+  std::vector<Segment> segments;
+  stored.scan(segment_table, big_endian(0), [&](std::string_view number, std::string_view bytes) {
+    segments.resize(from_big_endian(number));
+    segments.emplace_back(bytes);
+    return true;
+  });
+  return segments;
+}
+
+// Returns a view of the search index that has the log's first `size` entries, or null if stopped.
+std::unique_ptr<Transaction> caught_up(const Database& database, const QueryIndex& index,
+                                       std::uint64_t size, const std::stop_token& stop = {}) {
+  while (!stop.stop_requested()) {
+    auto stored = std::make_unique<Transaction>(database, Transaction::Access::read);
+    if (const Snapshot log(index); Progress::next_in(*stored, log) >= std::min(size, log.size()))
+      return stored;
+    stored.reset();
+    read_a_segment(database, index);
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void SearchIndex::with_database(const std::function<void(const Database&)>& use) const {
+  for (bool may_retry = true;; may_retry = false) {
+    std::shared_lock sharing(mutex_);
+    while (!database_ || database_->is_damaged()) {
+      sharing.unlock();
+      if (const std::scoped_lock alone(mutex_); !database_ || database_->is_damaged()) {
+        database_.reset();
+        database_ = std::make_unique<Database>(folder_in(index_.folder()));
+      }
+      sharing.lock();
+    }
+    try {
+      return use(*database_);
+    } catch (const Error&) {
+      if (!may_retry || !database_->is_damaged()) throw;
+    }
+  }
+}
+
+std::vector<Match> SearchIndex::find(const SearchQuery& query) const {
+  std::vector<Match> matches;
+  with_database([&](const Database& database) {
+    const auto stored = caught_up(database, index_, query.size);
+    matches = matches_in(segments_in(*stored), query);
+  });
+  return matches;
+}
+
+void SearchIndex::keep_up(const std::stop_token& stop) const {
+  ::setpriority(PRIO_PROCESS, static_cast<id_t>(::gettid()), catching_up_niceness);
+  std::mutex unshared;
+  std::unique_lock lock(unshared);
+  std::condition_variable_any resting;
+  const auto is_stopped = [&] { return stop.stop_requested(); };
+  for (bool has_failed = false; !resting.wait_for(lock, stop, catching_up_interval, is_stopped);) {
+    try {
+      const std::uint64_t size = Snapshot(index_).size();
+      with_database([&](const Database& database) { caught_up(database, index_, size, stop); });
+      has_failed = false;
+    } catch (const std::exception& error) {
+      if (!has_failed) log_line("the search index cannot catch up: {}", error.what());
+      has_failed = true;
+    }
+  }
+}
+
+}  // namespace kledger

@@ -1,0 +1,54 @@
+#pragma once
+
+// What the search index keeps of a record.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "verifier/verdict/verdict.hpp"
+
+namespace kledger {
+
+/// What the filters of a list ask of a record. Many records have the same.
+struct Traits {
+  Kind kind = Kind::artifact;
+  Lifecycle::State lifecycle = Lifecycle::State::active;
+  Level level = Level::reported;
+  bool needs_rerun = false;
+  bool has_source = false;
+  std::string status{};
+  std::string source{};
+  std::string hardware{};
+
+  static Traits of(const Summary& record);
+
+  [[nodiscard]] std::string packed() const;
+  static Traits unpack(std::string_view packed);
+};
+
+/// Returns the operation of a run, a workload or an implementation, or else a digest of zeros.
+Digest operation_of(const View& log, const Facts& record);
+
+/// Returns enough of a digest to tell operations apart.
+std::uint64_t tag_of(const Digest& operation);
+
+struct SearchRecord {
+  Traits traits;
+  Digest operation{};
+
+  /// The first entry of its operation or model, whose words find it too, or 0. They are looked up
+  /// in each search, so that a new title for an operation changes one record here and not all.
+  Position subject = 0;
+
+  std::vector<std::string> title_words{};
+  std::vector<std::string> other_words{};
+
+  /// Other records whose arrival or correction would change this one.
+  std::vector<Digest> depends_on{};
+
+  /// `record` must stand.
+  static SearchRecord of(const View& log, const StoredRecord& record);
+};
+
+}  // namespace kledger
