@@ -13,6 +13,7 @@ import growth
 import harness
 import papers
 import rows
+import search
 import static
 import witnessed
 from measure import print_table
@@ -22,6 +23,7 @@ REPORTS = {
     "ageing": ageing.report,
     "growth": growth.report,
     "papers": papers.report,
+    "search": search.report,
     "static": static.report,
     "witnessed": witnessed.report,
 }
