@@ -21,8 +21,17 @@ target_compile_definitions(
   PRIVATE KLEDGER_SOURCE="${PROJECT_SOURCE_DIR}" KLEDGER_PROGRAM="$<TARGET_FILE:kledger>"
           KLEDGER_HARNESS="$<TARGET_FILE:harness>" KLEDGER_SHIM="$<TARGET_FILE:fault_shim>")
 
-foreach(tag packs faults e2e failover kill unit)
+# The longest come first, and the rest are cut small, so that they share the cores evenly.
+foreach(tag repack recovery commit packs failover kill unit)
   add_test(NAME ${tag} COMMAND kledger_tests [${tag}])
+  set_tests_properties(${tag} PROPERTIES COST 100)
+endforeach()
+foreach(source IN LISTS sources)
+  file(STRINGS ${source} end_to_end REGEX "\\[e2e\\]" LIMIT_COUNT 1)
+  if(end_to_end)
+    cmake_path(GET source STEM name)
+    add_test(NAME ${name} COMMAND kledger_tests --filenames-as-tags "[#${name}][e2e]")
+  endif()
 endforeach()
 
 # Without the reference data these are skipped, except in CI.
@@ -30,7 +39,7 @@ add_test(
   NAME data
   COMMAND sh -c "test -d \"\${KLEDGER_TEST_DATA:-../shared/data}\" -o -n \"$CI\" || exit 77; exec \"$0\" [data]" $<TARGET_FILE:kledger_tests>
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-set_tests_properties(data PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(data PROPERTIES SKIP_RETURN_CODE 77 COST 200)
 
 add_test(NAME demo COMMAND ${CMAKE_COMMAND} -E env KLEDGER=$<TARGET_FILE:kledger> ${CMAKE_CURRENT_SOURCE_DIR}/demo)
 

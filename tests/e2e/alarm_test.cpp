@@ -48,7 +48,7 @@ TEST_CASE("A fork shows wherever a mirror is asked, in one process or two", "[e2
   REQUIRE(raises(mirror, "FORK"));
 
   CHECK(mirror.http().get("/healthz").status == 503);
-  CHECK(mirror.status()["upstream"]["lagEntries"] == 2);
+  CHECK(eventually([&] { return mirror.status()["upstream"]["lagEntries"] == 2; }));
   const std::string metrics = mirror.http().get("/metrics").body;
   for (const char* line : {"\nkledger_healthy 0\n", "\nkledger_alarm{code=\"FORK\"} 1\n",
                            "\nkledger_upstream_lag_entries 2\n"})

@@ -1,9 +1,11 @@
 // Nothing acknowledged is lost, and no two checkpoints conflict, whatever the disk does.
 
+#include <bit>
 #include <csignal>
 
 #include <fcntl.h>
 
+#include "ledger/base/bytes.hpp"
 #include "ledger/store/consolidate.hpp"
 #include "ledger/store/pack.hpp"
 #include "tests/support/test.hpp"
@@ -27,13 +29,13 @@ Words faults(const std::string& mode, int at, int count = 1) {
           fmt::format("FAULT_COUNT={}", count)};
 }
 
-int calls_made() {
-  return static_cast<unsigned char>(read_file("counter")[0]);
+std::int64_t calls_made() {
+  return std::bit_cast<std::int64_t>(as_array<8>(read_file("counter")));
 }
 
-// Fails each call that one write makes to the ledger in `start`, in each way, and then writes
-// again.
-std::size_t fail_every_call(const Sandbox& box, const Json& earlier_receipt) {
+// Fails each call that the next write makes to the ledger, in each way, and then writes again.
+void fail_every_call(const Sandbox& box, const Json& earlier_receipt) {
+  copy_folder("L", "start");
   std::size_t tried = 0;
   for (const auto& [mode, count] : {std::pair("lost", 1),
                                     {"landed", 1},
@@ -58,7 +60,8 @@ std::size_t fail_every_call(const Sandbox& box, const Json& earlier_receipt) {
       if (calls_made() < at) break;
     }
   }
-  return tried;
+  CHECK(tried > 100);
+  WARN(tried << " faults");
 }
 
 // Stops a write between the commit point and its checkpoint.
@@ -82,18 +85,28 @@ void flip_bits(const Path& path, std::size_t from, std::size_t step) {
 
 }  // namespace
 
-TEST_CASE("Every write, sync and rename may fail, or the power with it", "[faults]") {
+TEST_CASE("Every write, sync and rename of a commit may fail, or the power with it",
+          "[faults][commit]") {
+  const Sandbox box;
+  box.init();
+  fail_every_call(box, box(submit_note()).json());
+}
+
+TEST_CASE("Every call of a recovery may fail", "[faults][recovery]") {
   const Sandbox box;
   box.init();
   const Json receipt = box(submit_note()).json();
-  const std::string during = GENERATE(as<std::string>(), "a commit", "a recovery", "a repack");
-  if (during == "a recovery") interrupt_a_batch(box);
-  while (during == "a repack" && count_packs("L/ledger.git") < 31) box(submit_note());
-  copy_folder("L", "start");
-  const std::size_t tried = fail_every_call(box, receipt);
-  CHECK(tried > 100);
-  if (during == "a repack") CHECK(count_packs("L/ledger.git") < 10);
-  WARN(tried << " faults during " << during);
+  interrupt_a_batch(box);
+  fail_every_call(box, receipt);
+}
+
+TEST_CASE("Every call of a repack may fail", "[faults][repack]") {
+  const Sandbox box;
+  box.init();
+  const Json receipt = box(submit_note()).json();
+  while (count_packs("L/ledger.git") < 31) box(submit_note());
+  fail_every_call(box, receipt);
+  CHECK(count_packs("L/ledger.git") < 10);
 }
 
 TEST_CASE("A daemon killed at random under concurrent writers keeps every receipt", "[kill]") {
