@@ -70,9 +70,8 @@ void NoteFates::set_listed(const NoteFate& fate, bool listed) {
     listed ? list.insert(place, fate.position) : list.erase(place);
   };
   if (fate.hidden) hidden_ = listed ? hidden_ + 1 : hidden_ - 1;
-  if (!fate.is_shown()) return;
-  update(fate.is_report ? reports_ : attestations_);
-  if (fate.is_report && fate.ruling == Ruling::upheld) update(upheld_);
+  if (fate.is_shown()) update(fate.is_report ? reports_ : attestations_);
+  if (!fate.hidden && fate.is_report && fate.ruling == Ruling::upheld) update(upheld_);
 }
 
 std::vector<Note> notes_on(const View& view, const Digest& run) {

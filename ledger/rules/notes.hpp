@@ -39,7 +39,7 @@ class NoteFates {
 
   [[nodiscard]] const std::vector<NoteFate>& all() const { return all_; }
 
-  /// These three hold only the notes that are shown, oldest first.
+  /// The notes that are shown, oldest first. upheld() also keeps reports since withdrawn.
   [[nodiscard]] const Positions& attestations() const { return attestations_; }
   [[nodiscard]] const Positions& reports() const { return reports_; }
   [[nodiscard]] const Positions& upheld() const { return upheld_; }

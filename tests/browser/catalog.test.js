@@ -23,11 +23,13 @@ function valuesIn(original) {
       `SOL${after("SOL")}`,
     ],
     Identity: [
+      `implementation\n${after("implementation")} derived`,
       after("project"),
+      `revision\n${after("revision")} derived`,
       after("workload"),
       after("comparison key").replace("…", ""),
       after("source"),
-      after("external idsubmission/"),
+      `external id\n${after("external id")} derived`,
       after("sha256:").replace("…", ""),
     ],
     Correctness: [`Marked${after("Marked")}`],
@@ -93,6 +95,36 @@ describe("the real catalog", { skip: missing }, () => {
     }
   });
 
+  test("a run of each source links to its code, its upstream and KernelIndex", async (t) => {
+    const page = await newPage(t, browser, url, { javaScriptEnabled: false });
+    const linksOf = async (id) => {
+      await page.goto(`/runs/${id}`);
+      const links = await page
+        .locator(".elsewhere a")
+        .evaluateAll((all) => all.map((a) => [a.text, a.href]));
+      assert.match(links[0][1], new RegExp(`^https://kernelindex.com/(serving-)?runs/${id}$`));
+      return Object.fromEntries(links);
+    };
+    // The slugs are those in the catalog's own rows.
+    const implementations = "https://kernelindex.com/implementations";
+    const kernelbot = await linksOf("01a006c1-dd5d-76cf-9e44-f49eb6d945d0");
+    assert.equal(kernelbot["Source code"], `${implementations}/kernelbot-causal-conv1d-555004`);
+    assertIncludes(await page.innerText("main"), "submission/555004/leaderboard derived");
+    const sol = await linksOf("01a0032e-d57a-74d8-8b5c-15a3ea25ed78");
+    assert.equal(
+      sol["The implementation"],
+      `${implementations}/sol-013-gqa-paged-decode-h32-kv8-d128-ps1-geometric`,
+    );
+    const flashinfer = await linksOf("01a00b1b-7c8b-7e69-92ba-c4263215b19d");
+    assert.match(flashinfer["Source code"], /^https:..huggingface.co.*\/solutions\/.*\.json$/);
+    assert.equal(await page.innerText(".sol"), "6.86× reference");
+    const mlperf = await linksOf("01a00b49-0b2c-7d31-90d5-c013f067d592");
+    assert.match(
+      mlperf["Upstream result"],
+      /^https:..github.com.mlcommons.*8xMI300X_2xEPYC_9575F$/,
+    );
+  });
+
   test("a search leads to an operation, a group, and a comparison", async (t) => {
     const page = await newPage(t, browser, url, { javaScriptEnabled: false });
     await page.goto("/search?kind=OperationSpec&q=residual+coupling");
@@ -123,7 +155,7 @@ describe("the real catalog", { skip: missing }, () => {
     assert.equal((await panelOf(page)).state, "passed");
     assertIncludes(
       await page.innerText("main"),
-      runs[0].primary.display,
+      `${Math.round(runs[0].primary.value).toLocaleString("en-US")} tokens/s`,
       "serving runs are not ranked",
     );
     await assertAccessible(page);

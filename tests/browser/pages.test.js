@@ -164,7 +164,7 @@ test("notes signed in the browser land, leave the level alone, and audit clean",
   assertIncludes(
     await page.innerText("main"),
     "A fictional reproduction, ±2 µs",
-    "250.5 us",
+    "250.5 µs",
     "A fictional report",
   );
   assert.equal((await panelOf(page)).state, "passed");
@@ -177,6 +177,7 @@ test("notes signed in the browser land, leave the level alone, and audit clean",
   } = ledger.run("show", sample.reported);
   assert.deepEqual([note.type, evidence, rank], ["reproduced", earlier.evidence, earlier.rank]);
   assert.equal(note.signer, report.signer, "the browser keeps its key");
+  page.once("dialog", (dialog) => dialog.accept());
   await follow(page, `[data-statement="${note.digest}"] button`);
   assertIncludes(await page.innerText("main"), "1 note withdrawn");
   assert.equal(ledger.run("audit").ok, true);

@@ -207,8 +207,7 @@ std::string sol_line(const Present& run) {
   std::vector<std::string> parts;
   if (const auto score = metrics["sol_score"].number())
     parts.push_back("SOL " + to_fixed(*score, 4));
-  if (const auto speedup = metrics["avg_speedup"].number())
-    parts.push_back(to_fixed(*speedup, 2) + "× reference");
+  if (const auto speedup = speedup_of(run)) parts.push_back(to_fixed(*speedup, 2) + "× reference");
   if (metrics.has("fast_1_count") && metrics.has("fast_1_total")) {
     parts.push_back(fmt::format("{}/{} cases faster", plain(metrics["fast_1_count"]),
                                 plain(metrics["fast_1_total"])));

@@ -6,6 +6,7 @@
 #include "ledger/base/text.hpp"
 #include "verifier/web/models.hpp"
 #include "verifier/web/pages.hpp"
+#include "verifier/web/readable.hpp"
 #include "verifier/web/render.hpp"
 
 namespace kledger {
@@ -29,10 +30,11 @@ struct BadgePart {
 };
 
 BadgePart value_part(const Summary& run) {
-  std::string text = run.facts.result();
+  std::string text = readable_result(run.facts);
   if (count_characters(text) > longest_badge_value)
     text = std::string(first_characters(text, longest_badge_value - 1)) + "…";
-  if (run.facts.primary && !run.facts.passed()) text += ", " + run.facts.status;
+  if (const std::string failure = readable_failure(run.facts); !failure.empty())
+    text += ", " + failure;
   return {text, run.lifecycle.active() ? badge_colour::value : badge_colour::plain};
 }
 

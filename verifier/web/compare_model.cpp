@@ -7,6 +7,7 @@
 #include "verifier/verdict/explain.hpp"
 #include "verifier/verdict/sections.hpp"
 #include "verifier/web/models.hpp"
+#include "verifier/web/readable.hpp"
 
 namespace kledger {
 namespace {
@@ -47,15 +48,13 @@ Present compared_run(const Visit& visit, const char* parameter, const char* side
 }
 
 PlainJson compared_side(const Present& run, const char* side) {
-  const Measurement primary = run.facts.primary.value_or(Measurement());
   const Placing& placing = run.placing.value();
   return {{"side", side},
           {"name", run.heading()},
           {"href", page_of(run.digest)},
-          {"value", run.facts.result()},
-          {"statistic", primary.statistic},
-          {"metric", replace_all(primary.metric, "_", " ")},
-          {"status", run.facts.primary && !run.facts.passed() ? run.facts.status : ""},
+          {"value", readable_result(run.facts)},
+          {"metric", run.facts.primary ? readable_metric(*run.facts.primary) : ""},
+          {"status", readable_failure(run.facts)},
           {"rank", placing.rank ? "Rank " + rank_text(placing)
                                 : "Not ranked: " + explain(placing.unranked)},
           {"sol", sol_line(run)},

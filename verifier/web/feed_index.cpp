@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ledger/rules/lifecycle.hpp"
+
 namespace kledger {
 namespace {
 
@@ -58,6 +60,25 @@ Positions FeedIndex::about(const Snapshot& log, const Digest& record) {
   return {found->second.begin(), std::ranges::lower_bound(found->second, log.size())};
 }
 
+std::vector<Digest> FeedIndex::replaced_by(const Snapshot& log, const Digest& successor) {
+  std::unique_lock lock(mutex_);
+  catch_up(log);
+  const auto found = contents_.ever_replaced.find(successor);
+  if (found == contents_.ever_replaced.end()) return {};
+  std::vector<Digest> replaced(found->second.begin(), found->second.end());
+  lock.unlock();
+  std::erase_if(replaced, [&](const Digest& old) { return successor_of(log, old) != successor; });
+  return replaced;
+}
+
+Position FeedIndex::ruling_on(const Snapshot& log, const Digest& report) {
+  const std::scoped_lock lock(mutex_);
+  catch_up(log);
+  const Positions& rulings = contents_.rulings.at(report);
+  const auto later = std::ranges::lower_bound(rulings, log.size());
+  return rulings.at(static_cast<std::size_t>(later - rulings.begin()) - 1);
+}
+
 void FeedIndex::catch_up(const Snapshot& log) {
   if (contents_.size > log.size()) return;
   // Another process may have rebuilt the ledger's index from other files.
@@ -78,6 +99,11 @@ void FeedIndex::take_in(const Snapshot& log, Position position) {
   const auto statement = log.statement(position);
   const FiledUnder filed_under = statement->type().filed_under;
   const auto* moderation = statement->as<Moderation>();
+  if (moderation != nullptr && (moderation->action == Moderation::Action::uphold ||
+                                moderation->action == Moderation::Action::dismiss))
+    contents_.rulings[moderation->note].push_back(position);
+  if (const auto* supersession = statement->as<Supersession>())
+    contents_.ever_replaced[supersession->successor].insert(supersession->record);
   if (filed_under != FiledUnder::policy && filed_under != FiledUnder::decisions &&
       (moderation == nullptr || !changes_what_is_upheld(*moderation)))
     return;

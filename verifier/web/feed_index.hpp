@@ -3,6 +3,7 @@
 #include <mutex>
 #include <set>
 #include <unordered_map>
+#include <vector>
 
 #include "ledger/index/snapshot.hpp"
 
@@ -19,6 +20,12 @@ class FeedIndex : Pinned {
   /// Returns those that are about `record`, or about the result of one of its reruns.
   Positions about(const Snapshot& log, const Digest& record);
 
+  /// Returns the records whose successor is now `successor`. The map has no key for that.
+  std::vector<Digest> replaced_by(const Snapshot& log, const Digest& successor);
+
+  /// Returns the last moderation that upheld or dismissed `report`, which must have had one.
+  Position ruling_on(const Snapshot& log, const Digest& report);
+
  private:
   struct Contents {
     std::uint64_t size = 0;  // How much of the log has been taken in.
@@ -27,6 +34,8 @@ class FeedIndex : Pinned {
     std::unordered_map<Digest, Positions> by_record;
     std::unordered_map<Digest, Digest> originals;  // By the result of a rerun.
     std::set<Digest> upheld_reports;
+    std::unordered_map<Digest, Positions> rulings;               // By the report.
+    std::unordered_map<Digest, std::set<Digest>> ever_replaced;  // By the successor.
   };
 
   void catch_up(const Snapshot& log);

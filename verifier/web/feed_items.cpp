@@ -4,6 +4,7 @@
 
 #include "ledger/base/text.hpp"
 #include "verifier/verdict/explain.hpp"
+#include "verifier/web/readable.hpp"
 
 namespace kledger {
 namespace {
@@ -75,8 +76,9 @@ const Summary* FeedWriter::summary(const Digest& record) {
 std::string FeedWriter::name(const Digest& record) {
   const Summary* found = summary(record);
   if (found == nullptr) return record.str();
-  return fmt::format("{} ({})", found->heading(),
-                     found->run ? found->facts.result() : std::string(name_of(found->kind())));
+  return fmt::format(
+      "{} ({})", found->heading(),
+      found->run ? readable_result(found->facts) : std::string(name_of(found->kind())));
 }
 
 FeedItem FeedWriter::item_at(Position position) {
@@ -109,7 +111,8 @@ FeedItem FeedWriter::rerun_item(const ControlledRerun& rerun, Position position)
   const char* flawed = judged->disagrees() ? "disagreed" : "did not count";
   item.title = fmt::format("Rerun {}: {}", judged->counts() ? "agreed" : flawed, name(run));
   item.lines.push_back(fmt::format("{} got {}, where the run has {}.", judged->runner.name,
-                                   judged->result_facts.result(), original->facts.result()));
+                                   readable_result(judged->result_facts),
+                                   readable_result(original->facts)));
   for (const RerunFlaw flaw : judged->flaws)
     item.lines.push_back(fmt::format("It does not count, since {}.", explain(flaw)));
   item.lines.push_back(fmt::format("The run is now {}.", level_and_tally(*original->run)));

@@ -9,6 +9,7 @@
 #include "verifier/verdict/explain.hpp"
 #include "verifier/web/distinctions.hpp"
 #include "verifier/web/models.hpp"
+#include "verifier/web/readable.hpp"
 
 namespace kledger {
 namespace {
@@ -25,7 +26,7 @@ PlainJson row_of(const Summary& record) {
           {"digest", record.digest},
           {"kind", record.kind()},
           {"hardware", record.run ? record.run->hardware : ""},
-          {"value", record.facts.result()},
+          {"value", readable_result(record.facts)},
           {"evidence", record.run ? name_of(record.run->level) : ""},
           {"tally", record.run ? explain(Tally::of(record.run->reruns)) : ""},
           {"ended", ending_of(record.lifecycle)}};
@@ -126,7 +127,7 @@ PlainJson chart_bars(const View& log, const GroupSummary& group, double best) {
     if (!run.placing.rank || best <= 0 || runs.size() == bars_in_a_chart) break;
     runs.push_back(run);
     bars.push_back({{"rank", run.placing.rank},
-                    {"value", run.facts.result()},
+                    {"value", readable_result(run.facts)},
                     {"width", to_fixed(100 * best / value_of(run), 1)}});
   }
   set_in_each(bars, "name", labels_in_group(log, runs));

@@ -23,7 +23,7 @@ struct Visit {
   const Health& health;
 };
 
-PlainJson record_model(const Visit& visit, const Present& record);
+PlainJson record_model(const Visit& visit, const Present& record, FeedIndex& decisions);
 PlainJson compare_model(const Visit& visit);
 PlainJson compare_form(const Request& request);  ///< The page with only what was typed.
 

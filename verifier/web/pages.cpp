@@ -130,7 +130,8 @@ Response static_file(const Request& request) {
   return {200, type, std::string(*bytes), {{"ETag", "W/\"" + Digest::of(*bytes).hex() + '"'}}};
 }
 
-void add_feed_and_badge(Router& router, const Ledger& ledger, const Site& site) {
+void add_feed_and_badge(Router& router, const Ledger& ledger, const Site& site,
+                        const std::shared_ptr<FeedIndex>& index) {
   const auto add = [&](Route route, Lane lane, const char* file, auto model) {
     route.handler = [&router, &ledger, site, type = route.type, file,
                      model](const Request& request) {
@@ -151,9 +152,7 @@ void add_feed_and_badge(Router& router, const Ledger& ledger, const Site& site) 
        {{"run", "The runs to follow, with commas between them", schema::text()},
         {"before", "Only what came before this entry", schema::integer(0)}},
        "application/atom+xml; charset=utf-8"},
-      Lane::scan, "feed.atom", [index = std::make_shared<FeedIndex>()](const Visit& visit) {
-        return feed_model(visit, *index);
-      });
+      Lane::scan, "feed.atom", [index](const Visit& visit) { return feed_model(visit, *index); });
   for (const char* pattern : {"/runs/{ref}/badge.svg", "/serving-runs/{ref}/badge.svg"}) {
     add({"GET",
          pattern,
@@ -184,9 +183,10 @@ void add_pages(Router& router, const Ledger& ledger, const Site& site) {
   const auto plain = [](const char* name, PlainJson (*model)(const Visit&)) {
     return [name, model](const Visit& visit) { return page(visit, name, model(visit)); };
   };
-  const auto record_page = [site](const Visit& visit) {
+  const auto decisions = std::make_shared<FeedIndex>();
+  const auto record_page = [site, decisions](const Visit& visit) {
     const RecordVerdict verdict = require_ranked(visit.log, Ref::parse(visit.request.text("ref")));
-    PlainJson model = record_model(visit, verdict.require_present());
+    PlainJson model = record_model(visit, verdict.require_present(), *decisions);
     model["trust"] = site.trust();
     return page(visit, "record", std::move(model));
   };
@@ -209,7 +209,7 @@ void add_pages(Router& router, const Ledger& ledger, const Site& site) {
   add(Lane::page, "/log", "A page of the log, newest first",
       plain("log", [](const Visit& visit) { return log_model(visit, 50); }));
   add_citation_routes(router, ledger, site);
-  add_feed_and_badge(router, ledger, site);
+  add_feed_and_badge(router, ledger, site, decisions);
   router.set_error_handler([&router, &ledger, site](const Request& request, const Error& error) {
     return answer_for_browsers(request, error, router, ledger, site);
   });

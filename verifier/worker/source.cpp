@@ -4,31 +4,17 @@
 #include "ledger/base/text.hpp"
 #include "ledger/json/plain.hpp"
 #include "ledger/system/http_client.hpp"
+#include "verifier/verdict/upstream_names.hpp"
 
 namespace kledger {
 namespace {
 
-// This is `kebab` in KernelIndex's import/shared.ts.
-std::string site_slug(std::string_view name) {
-  std::string spaced = to_lower(name);
-  std::ranges::replace_if(spaced, [](char c) { return !is_alnum(c); }, ' ');
-  const auto parts = words(spaced);
-  return join({parts.begin(), parts.end()}, "-").substr(0, 100);
-}
-
-// The site's route promises to take an id or a slug, but looks up only slugs. A slug is in no
-// manifest, so it is made again as the site's two importers of code make it.
+// The site's route promises to take an id or a slug, but looks up only slugs.
 std::vector<std::string> site_names_of(const Description& implementation, const Json& spec) {
-  const std::string& name = implementation.metadata["name"].text();
   std::vector<std::string> known = implementation.ids;
-  if (name.starts_with("kernelbot-submission-")) {
-    known.insert(known.begin(), site_slug("kernelbot-" + replace_all(implementation.title(),
-                                                                     " submission ", " ")));
-  } else if (spec["projectRevision"]["repository"].text().ends_with("/flashinfer-trace")) {
-    known.insert(known.begin(), site_slug("flashinfer-" + implementation.title()));
-  } else {
-    known.insert(known.begin(), name);
-  }
+  known.insert(
+      known.begin(),
+      implementation_slug(implementation, spec).value_or(implementation.metadata["name"].text()));
   return known;
 }
 

@@ -48,8 +48,8 @@ export class Ledger {
   }
 
   /** Starts the daemon on a free loopback port, and returns its address. */
-  async serve() {
-    this.daemon = spawn(program, ["serve", "--ledger", "ledger", "--listen", "127.0.0.1:0"], {
+  async serve(folder = "ledger") {
+    this.daemon = spawn(program, ["serve", "--ledger", folder, "--listen", "127.0.0.1:0"], {
       cwd: this.folder,
       stdio: ["ignore", "pipe", "ignore"],
     });

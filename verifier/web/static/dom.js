@@ -23,3 +23,6 @@ export const textOf = (id) => document.getElementById(id)?.textContent ?? undefi
 
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/** @param {number} count @param {string} one */
+export const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;

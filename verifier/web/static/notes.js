@@ -1,6 +1,9 @@
 // Posts attestations, reports and withdrawals, signed in the browser.
 
-import { element, messageOf, textOf } from "./dom.js";
+import { byId, element, messageOf, textOf } from "./dom.js";
+import { Failure, uncheckable } from "./failure.js";
+import { isDigest, textIn } from "./json.js";
+import { ask } from "./server.js";
 import { existingSigner, ownSigner } from "./signer.js";
 import { newNonce, signStatement } from "./statement.js";
 
@@ -9,31 +12,82 @@ import { newNonce, signStatement } from "./statement.js";
 // One nonce for the page's life makes a retry the same statement, so it cannot land twice.
 const nonce = newNonce();
 
+/** @type {Record<string, string>} */
+const confirmations = {
+  attestation: "Your note is posted",
+  report: "Your report is posted",
+  withdrawal: "Your note is withdrawn",
+};
+
 /**
- * Reloads the page once the statement is in the log.
+ * Returns the receipt. A Failure means that nobody can tell whether the statement landed, and any
+ * other error that it did not.
+ * @param {Json} envelope
+ */
+async function send(envelope) {
+  const { status, json } = await ask("/v1/entries", {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(envelope),
+  });
+  if (status < 300 && isDigest(json?.digest) && Number.isInteger(json.index)) return json;
+  const isProblem = textIn(json?.type).startsWith("urn:kledger:");
+  if (isProblem && status < 500) throw new Error(json.detail);
+  throw uncheckable(
+    "NO_RECEIPT",
+    isProblem ? json.detail : `the reply, with status ${status}, is not the ledger's`,
+  );
+}
+
+/** Refuses in plain words what the ledger would refuse by its schema. @param {Json} fields */
+function requireComplete({ note, measured }) {
+  if (!note) throw new Error("the note is blank");
+  if (measured && !measured.unit) throw new Error("the measured value has no unit");
+}
+
+/**
+ * Reloads the page once the statement is in the log, and otherwise leaves the form as it is.
  * @param {string} type @param {string[]} notes Subjects after the run. @param {Json} fields
  * @param {HTMLButtonElement} button @param {HTMLOutputElement} output
  */
 async function post(type, notes, fields, button, output) {
   button.disabled = true;
-  output.value = "Signing…";
+  output.value = "";
   try {
+    if (type !== "withdrawal") requireComplete(fields);
     const predicate = { ...fields, nonce, origin: document.body.dataset.origin };
     const subjects = [textOf("digest") ?? "", ...notes];
+    output.value = "Posting…";
     const envelope = await signStatement(type, subjects, predicate, await ownSigner());
-    const response = await fetch("/v1/entries", {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify(envelope),
-    });
-    if (!response.ok) throw new Error((await response.json()).detail);
+    const { digest, index } = await send(envelope);
     button.form?.reset();
-    history.replaceState(null, "", `${location.pathname}#replications`);
+    history.scrollRestoration = "manual";
+    history.replaceState({ posted: { type, digest, index } }, "", location.pathname);
     location.reload();
   } catch (error) {
-    output.value = `Could not post: ${messageOf(error)}`;
+    output.value =
+      error instanceof Failure && !error.proven
+        ? `Could not check whether it was posted: ${error.message}. Send it again as it is; it cannot land twice.`
+        : `Could not post: ${messageOf(error)}.`;
     button.disabled = false;
   }
+}
+
+/** Says, once, what was posted before the page reloaded, and brings the note into view. */
+function confirmPosted() {
+  const { type, digest, index } = history.state?.posted ?? {};
+  if (!type) return;
+  history.replaceState(null, "");
+  const words = element("strong", "", `${confirmations[type]}, as entry ${index} of the log.`);
+  const confirmation = element("p", "banner good posted", words);
+  confirmation.role = "status";
+  confirmation.tabIndex = -1;
+  const note = document.getElementById(`note-${digest}`);
+  if (note) note.before(confirmation);
+  else byId("replications").after(confirmation);
+  confirmation.focus({ preventScroll: true });
+  confirmation.scrollIntoView();
+  addEventListener("pagehide", () => (history.scrollRestoration = "auto"));
 }
 
 /** @param {HTMLFormElement} form */
@@ -54,15 +108,21 @@ async function offerWithdrawals() {
     if (!signer || note.dataset.signer !== signer.key.fingerprint) continue;
     const button = element("button", "quiet", "Withdraw your note");
     const output = element("output", "");
-    button.addEventListener("click", () =>
-      post("withdrawal", [note.dataset.statement ?? ""], {}, button, output),
-    );
+    button.addEventListener("click", () => {
+      if (
+        confirm(
+          "Withdraw this note? It will leave this page but stay in the log. This cannot be undone.",
+        )
+      )
+        post("withdrawal", [note.dataset.statement ?? ""], {}, button, output);
+    });
     note.append(element("p", "actions", button, output));
   }
 }
 
 export async function startNotes() {
-  if (!isSecureContext) return;
+  // Only a run's page on the ledger's own daemon has forms.
+  if (!isSecureContext || !document.querySelector(".compose")) return;
   for (const form of document.forms) {
     const { type } = form.dataset;
     const [button, output] = [form.querySelector("button"), form.querySelector("output")];
@@ -73,5 +133,6 @@ export async function startNotes() {
       post(type, [], fieldsIn(form), button, output);
     });
   }
+  confirmPosted();
   await offerWithdrawals();
 }

@@ -1,19 +1,19 @@
 // The verification panel: fetches the record's proof, checks it, and holds the page to it.
 
-import { byId, element, messageOf, textOf } from "./dom.js";
+import { byId, counted, element, messageOf, textOf } from "./dom.js";
 import { Failure, insist, uncheckable } from "./failure.js";
 import { canonical, digestOf, isUuid, parseJson, textIn } from "./json.js";
 import { neutralised } from "./neutralised.js";
 import { Proof } from "./proof.js";
+import { readable } from "./records.js";
+import { ask } from "./server.js";
+import { tallyOf } from "./tally.js";
 import { Trust } from "./trust.js";
-import { verdictOf } from "./verdict.js";
+import { provenRun, verdictOf } from "./verdict.js";
 
 /** @import { Verdict } from "./verdict.js" */
 
 const storedTrust = "kledger-trust";
-
-/** @param {number} count @param {string} one */
-const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
 
 /** @param {Proof} proof @param {(item: any) => unknown} test */
 const countItems = (proof, test) => proof.bundle.entries.filter(test).length;
@@ -51,7 +51,7 @@ const steps = {
   },
   page: {
     name: "This page agrees",
-    detail: () => "Address, title, manifest, value, level, lifecycle",
+    detail: () => "Address, title, manifest, value, level, reruns, lifecycle",
   },
 };
 
@@ -67,11 +67,30 @@ function showStep(step, state, detail) {
   byId("steps").append(row);
 }
 
-/** @param {string} state @param {string} outcome @param {string} detail */
-function showOutcome(state, outcome, detail) {
+/** @param {string} state @param {string} outcome @param {string} detail @param {string[]} findings */
+function showOutcome(state, outcome, detail, findings = []) {
   byId("panel").dataset.state = state;
   byId("outcome").textContent = outcome;
   byId("outcome-detail").textContent = detail;
+  byId("findings").replaceChildren(...findings.map((finding) => element("li", "", finding)));
+}
+
+/** It is green only if nothing speaks against the record. @param {Proof} proof @param {Verdict} verdict */
+function showAuthentic(proof, { lifecycle = "active" }) {
+  const { size } = proof.checkpoint;
+  const { at } = proof.item(size - 1).entry;
+  const asOf = `As of size ${size}, ${at.slice(0, 16).replace("T", " ")} UTC.`;
+  const run = provenRun(proof);
+  const tally = run && tallyOf(run);
+  const doubts = [...document.querySelectorAll("[data-doubt]")].map(
+    (lead) => `${lead.textContent} (the server's word).`,
+  );
+  const findings = [...(tally?.text ? [`${tally.text}.`, ...tally.findings] : []), ...doubts];
+  if (lifecycle !== "active") showOutcome("ended", `Authentic, but ${lifecycle}`, asOf, findings);
+  else if (tally?.dispute)
+    showOutcome("doubted", `Authentic, but ${tally.dispute}`, asOf, findings);
+  else if (doubts.length) showOutcome("doubted", "Authentic, but in doubt", asOf, findings);
+  else showOutcome("passed", "Proof checked in your browser", asOf, findings);
 }
 
 /** What the reader asked for: an id, or some or all of a digest. */
@@ -86,9 +105,22 @@ function refInAddress() {
 
 /** @param {string} ref */
 async function fetchProof(ref) {
-  const response = await fetch(`/v1/records/${ref}/proof`);
-  if (!response.ok) throw uncheckable("NO_PROOF", `the server gave no proof (${response.status})`);
-  return response.text();
+  const { status, text, json } = await ask(`/v1/records/${ref}/proof`);
+  if (status !== 200) throw uncheckable("NO_PROOF", `the server gave no proof (status ${status})`);
+  // A proxy's page, or half a reply, does not claim to be a proof, and so is no false one.
+  if (!textIn(json?.format).startsWith("kledger-proof/"))
+    throw uncheckable("NO_PROOF", "the reply is not a proof; a proxy may have answered instead");
+  return text;
+}
+
+/** A file with no key of this ledger's name says nothing about it. @param {Trust} trust */
+function requireSameLedger({ logs }) {
+  const { origin } = document.body.dataset;
+  if (logs.some(({ name }) => name === origin)) return;
+  throw uncheckable(
+    "OTHER_LEDGER",
+    `the trust file is for another ledger, ${logs[0].name}, and this one is ${origin}`,
+  );
 }
 
 /** Reads the words that the reader sees, not a copy of them. @param {Proof} proof @param {Verdict} verdict */
@@ -116,7 +148,8 @@ async function requirePageAgrees(proof, verdict) {
   // An HTML parser reads every line break as a line feed.
   const title = (named || textIn(kind)).replace(/\r\n?/g, "\n");
   // The page shows a run's status where it has no measurement.
-  const value = verdict.value ?? verdict.status;
+  const run = provenRun(proof);
+  const value = run?.facts.primary ? readable(run.facts.primary) : verdict.status;
   for (const [id, proven] of Object.entries({ ...verdict, title, value })) {
     if (proven === undefined) continue;
     const mayChange = ["title", "evidence", "lifecycle"].includes(id);
@@ -127,6 +160,9 @@ async function requirePageAgrees(proof, verdict) {
         mayChange,
       );
   }
+  const tally = (run && tallyOf(run).text) || "no reruns";
+  const shownTally = textOf("tally") ?? "no reruns";
+  agree(`the proof gives "${tally}", not "${shownTally}"`, tally === shownTally, true);
   if (!metadata) return;
   const { metadata: shown = null, ...body } = parseJson(textOf("manifest") ?? "{}");
   agree(
@@ -155,6 +191,7 @@ async function verify(trustFile, whose) {
     if (!isSecureContext)
       throw uncheckable("UNSUPPORTED", "browsers check signatures only over https");
     const trust = await Trust.parse(trustFile);
+    requireSameLedger(trust);
     const ref = refInAddress();
     const source = await fetchProof(isUuid(ref) ? ref : (textOf("digest") ?? ""));
     begun = true;
@@ -164,24 +201,21 @@ async function verify(trustFile, whose) {
     const verdict = verdictOf(proof);
     await requirePageAgrees(proof, verdict);
     passed("page", proof);
-    const { size } = proof.checkpoint;
-    const asOf = `As of size ${size}, ${proof
-      .item(size - 1)
-      .entry.at.slice(0, 16)
-      .replace("T", " ")} UTC.`;
-    if ((verdict.lifecycle ?? "active") === "active")
-      showOutcome("passed", "Proof checked in your browser", asOf);
-    else showOutcome("ended", `Authentic, but ${verdict.lifecycle}`, asOf);
+    showAuthentic(proof, verdict);
   } catch (error) {
     const state = error instanceof Failure && error.proven ? "failed" : "unknown";
     const code = error instanceof Failure ? `${error.code}: ` : "";
     // The first three steps advance together, so one can fail before those above it have finished.
     const ended = begun && ((error instanceof Failure && error.step) || pending[0]);
     for (const step of pending) showStep(step, step === ended ? state : "skipped", "");
+    const mayBeOthers = /^(UNTRUSTED_CHECKPOINT|WRONG_GENESIS)/.test(code);
     showOutcome(
       state,
       state === "failed" ? "Verification failed" : "Could not check",
       `${code}${messageOf(error)}. Checked against ${whose}.`,
+      mayBeOthers
+        ? ["The trust file is for another ledger of this name, or this one is forged."]
+        : [],
     );
   }
 }
@@ -206,14 +240,21 @@ export function startPanel() {
         : verify(form.dataset.served ?? "", "this server's own trust file"),
     );
   };
+  // The form is at the panel's foot, and the result at its head.
+  const showResult = () => {
+    byId("result").focus({ preventScroll: true });
+    byId("result").scrollIntoView();
+  };
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     storage()?.setItem(storedTrust, box.value);
     check(box.value);
+    showResult();
   });
   form.addEventListener("reset", () => {
     storage()?.removeItem(storedTrust);
     check("");
+    showResult();
   });
   box.value = storage()?.getItem(storedTrust) ?? "";
   byId("own-trust").hidden = false;

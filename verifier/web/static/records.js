@@ -162,3 +162,12 @@ export function display({ unit, value }) {
   // From 1e21 up, toFixed() would write an exponent.
   return `${scaled < 1e21 ? scaled.toFixed(scaled < 10 ? 2 : 1) : `${BigInt(scaled)}.0`} ${name}`;
 }
+
+/** As the pages show it: verifier/web/readable.cpp. @param {Measurement} measured */
+export function readable(measured) {
+  const { unit, value } = measured;
+  if (["ns", "s"].includes(unit)) return display(measured);
+  const rounded = value >= 1000 ? Math.round(value) : value;
+  const number = rounded >= 1 && rounded < 1e15 ? rounded.toLocaleString("en-US") : rounded;
+  return `${number} ${unit.replace(/_s$/, "/s")}`;
+}

@@ -111,8 +111,14 @@ function judgeRerun(proof, original, position) {
     require(Math.abs(found.value - claimed.value) * 10_000 <=
       policy.json.toleranceBasisPoints * Math.abs(claimed.value), "OUTSIDE_TOLERANCE");
   }
-  return { runner, reasons };
+  return { runner, reasons, result: after };
 }
+
+/** @param {Proof} proof @param {Held} run */
+const rerunsOf = (proof, run) =>
+  decisionsOn(proof, run.digest)
+    .filter(({ type, target }) => type === "rerun" && target === run.digest)
+    .map(({ position }) => judgeRerun(proof, run, position));
 
 /** @param {Member} a @param {Member} b */
 function independent(a, b) {
@@ -137,9 +143,7 @@ function assessRun(proof, run) {
       hasSource =
         manifest.spec.projectRevision?.repository !== undefined || "source" in manifest.spec;
   }
-  const reruns = decisionsOn(proof, run.digest)
-    .filter(({ type, target }) => type === "rerun" && target === run.digest)
-    .map(({ position }) => judgeRerun(proof, run, position));
+  const reruns = rerunsOf(proof, run);
   const runners = reruns.filter(({ reasons }) => reasons.length === 0).map(({ runner }) => runner);
 
   const { status, primary, rawEvidence } = runFactsOf(run);
@@ -165,4 +169,11 @@ export function verdictOf(proof) {
     lifecycle: lifecycleOf(proof, digest),
     ...(referencesOf(record).length > 0 && assessRun(proof, record)),
   };
+}
+
+/** What a run measured, and its reruns. Null unless the proof is of a run. @param {Proof} proof */
+export function provenRun(proof) {
+  const run = proof.subject ? find(proof, proof.subject) : null;
+  if (!run || run.kind === "Statement" || referencesOf(run).length === 0) return null;
+  return { facts: runFactsOf(run), reruns: rerunsOf(proof, run) };
 }

@@ -1,0 +1,103 @@
+// The reruns and notes on a run's page.
+
+#include <vector>
+
+#include "ledger/base/text.hpp"
+#include "verifier/verdict/explain.hpp"
+#include "verifier/verdict/sections.hpp"
+#include "verifier/verdict/to_json.hpp"
+#include "verifier/web/pages.hpp"
+#include "verifier/web/readable.hpp"
+#include "verifier/web/record_parts.hpp"
+
+namespace kledger {
+namespace {
+
+constexpr std::size_t notes_on_a_page = 20;
+
+// The notes that a run's page shows. Their words are read once the cache has been let go.
+struct NotesOnPage {
+  struct List {
+    std::vector<NoteFate> rows;
+    PlainJson pager;
+  };
+
+  List attestations;
+  List reports;
+  std::size_t withdrawn = 0;
+  std::size_t hidden = 0;
+};
+
+// Newest first, so that a note is on the page that its author comes back to.
+NotesOnPage notes_for(const Visit& visit, const Digest& run) {
+  NotesOnPage shown;
+  visit.log.read_notes(run, visit.log.size(), [&](const NoteFates& notes) {
+    const auto page = [&](const Positions& all, const std::string& name) {
+      const Slice slice(visit.request, name, all.size(), notes_on_a_page);
+      NotesOnPage::List list{{}, slice.pager};
+      for (std::size_t i = slice.begin; i < slice.end; ++i)
+        list.rows.push_back(*notes.find(all[all.size() - 1 - i]));
+      return list;
+    };
+    shown = {page(notes.attestations(), "attestations"), page(notes.reports(), "reports"),
+             notes.withdrawn(), notes.hidden()};
+  });
+  return shown;
+}
+
+PlainJson rerun_list(const RunSummary& run) {
+  PlainJson list;
+  for (const Rerun& rerun : run.reruns) {
+    PlainJson reasons;
+    for (const RerunFlaw flaw : rerun.flaws)
+      reasons.push_back({{"code", flaw}, {"meaning", explain(flaw)}});
+    list.emplace_back(rerun).update({{"value", readable_result(rerun.result_facts)},
+                                     {"disagrees", rerun.disagrees()},
+                                     {"href", page_of(rerun.result)},
+                                     {"when", minute_of(rerun.at)},
+                                     {"reasons", reasons}});
+  }
+  return list;
+}
+
+PlainJson note_list(const View& log, const NotesOnPage::List& shown) {
+  PlainJson list;
+  for (const NoteFate& fate : shown.rows)
+    list.push_back(note_model(LoggedStatement::in(log, fate)));
+  return {{"notes", list}, {"pager", shown.pager}};
+}
+
+}  // namespace
+
+PlainJson note_model(const LoggedStatement& logged) {
+  const Statement& statement = *logged.statement;
+  const auto* attestation = statement.as<Attestation>();
+  PlainJson details;
+  for (const Field& row : attestation != nullptr ? attestation_rows(*attestation) : Rows())
+    details.push_back({{"label", row.label}, {"value", row.value}});
+  return {{"type", attestation != nullptr
+                       ? words_of(name_of(attestation->type))
+                       : "report: " + words_of(name_of(statement.as<Report>()->reason))},
+          {"text", statement.note()->text},
+          {"name", attestation != nullptr ? attestation->name : ""},
+          {"signer", statement.signer().fingerprint()},
+          {"ruling", logged.ruling},
+          {"statement", statement.digest},
+          {"when", minute_of(logged.at)},
+          {"evidenceUrl", statement.note()->evidence_url},
+          {"details", details}};
+}
+
+PlainJson replications_model(const Visit& visit, const Present& run) {
+  const auto [attestations, reports, withdrawn, hidden] = notes_for(visit, run.digest);
+  return {{"reruns", rerun_list(*run.run)},
+          {"attestations", note_list(visit.log, attestations)},
+          {"reports", note_list(visit.log, reports)},
+          {"hasReports", !reports.rows.empty()},
+          {"withdrawnNotes", withdrawn > 0 ? counted(withdrawn, "note") : ""},
+          {"hiddenNotes", hidden > 0 ? counted(hidden, "note") : ""},
+          {"takesNotes", visit.health.is_writer},
+          {"unit", run.facts.primary ? readable_unit(*run.facts.primary) : ""}};
+}
+
+}  // namespace kledger

@@ -1,0 +1,33 @@
+#pragma once
+
+// The parts of a record's page, which record_model() puts together.
+
+#include <string>
+#include <string_view>
+
+#include "verifier/web/feed_index.hpp"
+#include "verifier/web/models.hpp"
+
+namespace kledger {
+
+struct BannersModel {
+  PlainJson list;
+  bool has_doubts;  ///< One of them speaks against the record, and is not in its proof.
+};
+
+/// What a reader must know before the number: corrections, rulings and warnings, gravest first.
+BannersModel banners_model(const Snapshot& log, const Present& record, FeedIndex& decisions);
+
+/// The record's labelled rows, with the names that follow from it.
+PlainJson sections_model(const View& log, const Present& record);
+
+/// The https links to a record's code, its upstream result and KernelIndex.
+PlainJson outward_links_model(const Present& record);
+
+/// A run's reruns, attestations and reports, and what its forms need.
+PlainJson replications_model(const Visit& visit, const Present& run);
+
+/// Turns `incorrect_result` into "incorrect result".
+std::string words_of(std::string_view name);
+
+}  // namespace kledger
