@@ -25,6 +25,7 @@ QUERIES = [
     # These are the worst: a short word is part of most records, and rules out few.
     {"q": "e"},
     {"q": "e n r 1 2"},
+    {"q": "e n r l b o t k s i m u d a"},
 ]
 
 

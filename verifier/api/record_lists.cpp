@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 #include <set>
+#include <span>
 
 #include "ledger/base/text.hpp"
 #include "verifier/search/search_index.hpp"
@@ -114,28 +115,35 @@ Positions records_named_by(const Snapshot& log, const Ref& ref) {
   return {firsts.begin(), firsts.end()};
 }
 
-SearchQuery search_query(const Snapshot& log, const Request& request, const Filter& filter) {
+std::vector<std::string> distinct_words(std::string_view text) {
+  const std::vector<std::string> all = search_words(text);
+  const std::set<std::string> distinct(all.begin(), all.end());
+  if (distinct.size() > SearchQuery::most_words)
+    throw bad_usage("a search has at most {} different words", SearchQuery::most_words);
+  return {distinct.begin(), distinct.end()};
+}
+
+std::vector<Match> search_for_records(const Snapshot& log, const SearchIndex& search,
+                                      const Request& request, const Filter& filter) {
+  const std::string text = request.text("search");
   SearchQuery query{.size = log.size(),
                     .passes = [&filter](const Traits& traits) { return filter.passes(traits); },
+                    .words = distinct_words(text),
+                    .operation = Digest::parse(request.text("operation")),
                     .best_first = request.text("order") == "best"};
-  if (const std::string operation = request.text("operation"); !operation.empty()) {
-    query.operation = Digest::parse(operation);
-    if (!query.operation) query.among.emplace();
-  }
-  const std::string text = request.text("search");
+  if (!query.operation && !request.text("operation").empty()) return {};
+  std::vector<Match> matches = search.find(query);
   const auto ref = ref_searched_for(text);
-  // Twelve hex digits that name nothing may be part of a title.
-  if (Positions named = ref ? records_named_by(log, *ref) : Positions();
-      !named.empty() && !query.among) {
-    query.among = std::move(named);
-    return query;
-  }
-  query.words = search_words(text);
-  std::ranges::sort(query.words);
-  query.words.erase(std::ranges::unique(query.words).begin(), query.words.end());
-  if (query.words.size() > SearchQuery::most_words)
-    throw bad_usage("a search has at most {} different words", SearchQuery::most_words);
-  return query;
+  if (!ref) return matches;
+
+  // A digest may be part of a title too, so the records that it names are added to those.
+  query.words.clear();
+  query.among = records_named_by(log, *ref);
+  std::erase_if(matches, [&](Match match) {
+    return std::ranges::binary_search(*query.among, position_of(match));
+  });
+  std::ranges::copy(search.find(query), std::back_inserter(matches));
+  return matches;
 }
 
 // Puts in order only the matches that the page needs.
@@ -192,7 +200,7 @@ RecordPage list_records(const Snapshot& log, const SearchIndex& search, const Re
     return {scan_for_records(log, request, filter)};
   const std::size_t limit = page_size(request);
   const Match cursor = request.number("cursor").value_or(0);
-  return page_of_matches(log, search.find(search_query(log, request, filter)), cursor, limit);
+  return page_of_matches(log, search_for_records(log, search, request, filter), cursor, limit);
 }
 
 std::optional<Ref> ref_searched_for(std::string_view text) {

@@ -30,6 +30,7 @@ struct SearchQuery {
 /// neither repeats nor skips one when the log grows. In the log's order it is the first entry.
 using Match = std::uint64_t;
 
+/// The search index has 32 bits for a position.
 constexpr Position position_of(Match match) {
   return match & UINT32_MAX;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bitset>
+#include <cstring>
 #include <unordered_map>
 
 #include "ledger/base/bytes.hpp"

@@ -4,6 +4,7 @@
 // that first appears there, the distinct words of those records, and the records of each word.
 // The words are one text, so that a part of a word is found by reading that text once.
 
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <map>

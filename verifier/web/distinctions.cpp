@@ -4,6 +4,7 @@
 #include <functional>
 #include <initializer_list>
 #include <map>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -43,6 +44,14 @@ Phrases by_axes(const View& log, const Summary& record) {
   Phrases axes;
   add_settings(axes, "", spec_at(log, record.run ? record.facts.workload : record.digest)["axes"]);
   return axes;
+}
+
+// Returns "16 accelerators" for a serving run, and its workload for any other.
+std::string scale_of(const View& log, const Summary& record) {
+  if (record.kind() != Kind::serving_run) return workload_label(log, record.facts);
+  const Json topology = spec_of(log, record).take("topology");
+  return counted(topology["acceleratorsPerNode"].count() * topology["nodeCount"].count(),
+                 "accelerator");
 }
 
 Phrases by_project(const View& /*log*/, const Summary& record) {
@@ -170,7 +179,7 @@ std::vector<std::string> details_of(const View& log, std::span<const Summary> re
   };
   return Distinctions(log, records, shown)
       .tell_apart({by_axes})
-      .or_else([&](const Summary& record) { return workload_label(log, record.facts); })
+      .or_else([&](const Summary& record) { return scale_of(log, record); })
       .tell_apart({by_project})
       .tell_repeats_apart()
       .lines();

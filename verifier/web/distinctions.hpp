@@ -13,8 +13,8 @@ namespace kledger {
 /// Returns a run's workload without the name of its operation, such as "M=104", or an empty text.
 std::string workload_label(const View& log, const Facts& run);
 
-/// Returns a line to go under each record's title and hardware. It has a run's workload, and
-/// whatever more it takes for no two rows to be alike.
+/// Returns a line to go under each record's title and hardware. It has a run's workload or its
+/// number of accelerators, and whatever more it takes for no two rows to be alike.
 std::vector<std::string> details_of(const View& log, std::span<const Summary> records);
 
 /// As details_of(), for runs of one group, which share their workload.

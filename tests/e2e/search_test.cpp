@@ -1,0 +1,195 @@
+// Searching, and the index behind it.
+
+#include <filesystem>
+
+#include "ledger/base/text.hpp"
+#include "tests/support/sandbox.hpp"
+#include "tests/support/test.hpp"
+
+namespace kledger::test {
+namespace {
+
+constexpr const char* search_file = "L/index/search-1/index-1.mdb";
+
+Json with_title(const Json& manifest, const std::string& title) {
+  return with(manifest, "metadata.title", title);
+}
+
+std::vector<Json> runs_titled(const Words& titles) {
+  std::vector<Json> runs;
+  for (const std::string& title : titles)
+    runs.push_back(with_title(run(100, static_cast<int>(runs.size())), title));
+  return runs;
+}
+
+Words titles_in(const Json& rows) {
+  Words titles;
+  for (const Json& row : rows.items()) titles.push_back(row["metadata"]["title"].text());
+  return titles;
+}
+
+Words titles_found(const Sandbox& box, const std::string& words, Words filters = {}) {
+  filters.insert(filters.begin(), {"list", "--search", words});
+  return titles_in(box.ok(filters));
+}
+
+void import_manifests(const Sandbox& box, const std::vector<Json>& manifests) {
+  box.ok({"import", file("more.jsonl", json_lines(manifests))});
+}
+
+}  // namespace
+
+TEST_CASE("A search puts whole words before their starts, and those before parts", "[e2e]") {
+  const Sandbox box;
+  box.init(runs_titled({"sgemm", "gemms", "softmax", "a longer gemm", "gemm"}));
+  CHECK(titles_found(box, "gemm") == Words{"gemm", "a longer gemm", "gemms", "sgemm"});
+  CHECK(box({"list", "--search", "gemm", "--limit", "1"}).says("the first 1 of 4 matches"));
+}
+
+TEST_CASE("A search forgives case and punctuation, in any script", "[e2e]") {
+  const Sandbox box;
+  box.init(runs_titled({"llama2-70b", "Mixtral-8 · ЯДРО", "c++ 矩阵乘法"}));
+  CHECK(titles_found(box, "Llama-2-70B") == Words{"llama2-70b"});
+  CHECK(titles_found(box, "“ядро”, mixtral8") == Words{"Mixtral-8 · ЯДРО"});
+  CHECK(titles_found(box, "乘法 C++") == Words{"c++ 矩阵乘法"});
+  CHECK(titles_found(box, "llama\xff") == Words{"llama2-70b"});
+}
+
+TEST_CASE("A search of too many words is refused", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  std::string words;
+  for (int n = 0; n < 64; ++n) words += std::to_string(n) + ' ';
+  CHECK(box({"list", "--search", words}).outcome() == "0");
+  CHECK(box({"list", "--search", words + "more"}).says("at most 64 different words"));
+}
+
+TEST_CASE("A search follows a new title, of a run or of its operation", "[e2e]") {
+  const Sandbox box;
+  box.init(runs_titled({"early"}));
+  CHECK(titles_found(box, "early sum") == Words{"early"});
+  import_manifests(box, {runs_titled({"late"}).front(), with_title(operation(), "Reduction")});
+  CHECK(titles_found(box, "early").empty());
+  CHECK(titles_found(box, "late reduction") == Words{"late"});
+}
+
+TEST_CASE("A search finds a run by manifests that came after it", "[e2e]") {
+  const Sandbox box;
+  box.ok({"init", "L", "--origin", origin});
+  import_manifests(box, runs_titled({"alone"}));
+  CHECK(titles_found(box, "x1").empty());
+  import_manifests(box, {workload(), environment()});
+  CHECK(titles_found(box, "x1") == Words{"alone"});
+  CHECK(titles_found(box, "sum").empty());
+  import_manifests(box, {operation()});
+  CHECK(titles_found(box, "sum") == Words{"alone"});
+}
+
+TEST_CASE("A search's filters follow reruns, retractions and revocations", "[e2e]") {
+  const Sandbox box;
+  box.init({with_title(run(100'000), "original")});
+  box.ok({"keygen", "lab.key"});
+  box.ok({"policy", "add-key", "lab.key.pub", "--name", "lab", "--role", "runner", "--organization",
+          "Fictional", "--host", "one", "--hardware", "Fictional X1"});
+  const auto is_verified = [&] {
+    return titles_found(box, "original", {"--evidence", "verified"}) == Words{"original"};
+  };
+  CHECK(!is_verified());
+  box.ok({"rerun", target().str(), "--key", "lab.key", "--hardware", "Fictional X1",
+          "--architecture", "x1", "--result", file("result", R"({"value": 1e5})")});
+  CHECK(is_verified());
+
+  SECTION("The rerun's result is retracted") {
+    const std::string result = box.ok({"list"}).items().back()["digest"].text();
+    box.ok({"retract", result, "--reason", "Fictional"});
+    CHECK(!is_verified());
+    CHECK(box.ok({"list", "--search", "x1", "--lifecycle", "retracted"}).items().size() == 1);
+  }
+  SECTION("The runner's key is revoked") {
+    box.ok({"policy", "revoke-key", "lab.key.pub", "--compromised-from", "0"});
+    CHECK(!is_verified());
+    CHECK(titles_found(box, "x1") == Words{"original"});
+  }
+}
+
+TEST_CASE("The search index is made only for a search, and again if it is lost", "[e2e]") {
+  const Sandbox box;
+  box.init(runs_titled({"needle"}));
+  box.ok({"list"});
+  CHECK(!is_present(search_file));
+  CHECK(titles_found(box, "needle") == Words{"needle"});
+
+  SECTION("Deleted") {
+    std::filesystem::remove_all("L/index/search-1");
+  }
+  SECTION("Cut short") {
+    std::filesystem::resize_file(search_file, 100);
+  }
+  SECTION("With a changed word") {
+    file(search_file, replace_all(read_file(search_file), "needle", "noodle"));
+  }
+  SECTION("Of another ledger") {
+    box.ok({"init", "M", "--origin", origin});
+    box.ok({"import", file("other.jsonl", json_lines(runs_titled({"noodle"}))), "--ledger", "M"});
+    box.ok({"list", "--search", "noodle", "--ledger", "M"});
+    file(search_file, read_file("M/index/search-1/index-1.mdb"));
+  }
+  CHECK(titles_found(box, "needle") == Words{"needle"});
+  CHECK(titles_found(box, "noodle").empty());
+}
+
+TEST_CASE("A daemon makes the search index unasked", "[e2e]") {
+  const Sandbox box;
+  box.init(runs_titled({"needle"}));
+  const Daemon daemon(box);
+  CHECK(eventually([] { return contains(read_file_if_any(search_file).value_or(""), "needle"); }));
+}
+
+TEST_CASE("A search's cursors neither repeat nor skip a run as the ledger grows", "[e2e]") {
+  const Sandbox box;
+  box.init(runs_titled({"sgemm", "gemms", "gemm one"}));
+  const Daemon daemon(box);
+  const auto get = [&](const std::string& query) {
+    return parse_json(daemon.http().get("/v1/runs?search=gemm&" + query).body);
+  };
+  const Json in_order = get("limit=1");
+  const Json ranked = get("limit=1&order=best");
+  CHECK(titles_in(in_order["runs"]) == Words{"sgemm"});
+  CHECK(titles_in(ranked["runs"]) == Words{"gemm one"});
+  CHECK(ranked["count"] == 3);
+
+  import_manifests(box, {with_title(run(200), "gemm")});
+  const Json rest = get("cursor=" + in_order["next"].text());
+  CHECK(titles_in(rest["runs"]) == Words{"gemms", "gemm one", "gemm"});
+  CHECK(in_order["next"].text() == std::to_string(rest["runs"].items().front()["index"].count()));
+  CHECK(titles_in(get("order=best&cursor=" + ranked["next"].text())["runs"]) ==
+        Words{"gemms", "sgemm"});
+}
+
+TEST_CASE("list --search takes a link to a run, and the start of a comparison key", "[e2e]") {
+  const Sandbox box;
+  const std::vector<Json> runs = runs_titled({"one", "two"});
+  box.init(runs);
+  CHECK(titles_found(box, "<https://example.org/runs/" + digest(runs[1]).str() + ">.") ==
+        Words{"two"});
+  const std::string key = box.ok({"list"}).items().front()["comparisonKey"].text();
+  CHECK(titles_found(box, key.substr(0, 23) + "…") == Words{"one", "two"});
+
+  const std::string digits = digest(runs[0]).hex().substr(0, 12);
+  import_manifests(box, {with_title(run(200), "after " + digits)});
+  CHECK(titles_found(box, digits) == Words{"one", "after " + digits});
+}
+
+TEST_CASE("list --operation takes a name, and refuses one that is unclear", "[e2e]") {
+  const Sandbox box;
+  box.init({with_title(run(100), "of sum"),
+            with(with(operation(), "spec.family", "scan"), "metadata", Json::object({{"name", "prefix-sum"}}))});
+  CHECK(titles_in(box.ok({"list", "--operation", "SUM"})) == Words{"of sum"});
+  CHECK(box.ok({"list", "--operation", "prefix"}).items().empty());
+  const Ran unclear = box({"list", "--operation", "su"});
+  CHECK(unclear.outcome() == "2 AMBIGUOUS_REF");
+  CHECK(unclear.says("prefix-sum (sha256:"));
+  CHECK(box({"list", "--operation", "softmax"}).outcome() == "1 NOT_FOUND");
+}
+
+}  // namespace kledger::test
