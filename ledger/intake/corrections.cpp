@@ -12,7 +12,7 @@ namespace {
 
 class CorrectionPlanner {
  public:
-  CorrectionPlanner(const View& ledger, const Inputs& inputs, const KnownManifests& known,
+  CorrectionPlanner(const View& ledger, const ShelvedInputs& inputs, const KnownManifests& known,
                     std::vector<Warning>& warnings)
       : ledger_(ledger), inputs_(inputs), known_(known), warnings_(warnings) {}
 
@@ -101,13 +101,13 @@ class CorrectionPlanner {
   }
 
   [[nodiscard]] Kind kind_of(const Digest& record) const {
-    const Candidate* candidate = inputs_.find(record);
-    return candidate != nullptr ? candidate->record.kind()
+    const Shelved* candidate = inputs_.find(record);
+    return candidate != nullptr ? candidate->record.kind
                                 : find_record(ledger_, record).value_or(StoredRecord()).kind();
   }
 
   const View& ledger_;
-  const Inputs& inputs_;
+  const ShelvedInputs& inputs_;
   const KnownManifests& known_;
   std::vector<Warning>& warnings_;
   std::vector<NeededCorrection> needed_;
@@ -118,8 +118,9 @@ class CorrectionPlanner {
 
 }  // namespace
 
-std::vector<NeededCorrection> plan_corrections(const Inputs& inputs, const KnownManifests& known,
-                                               const View& ledger, std::vector<Warning>& warnings) {
+std::vector<NeededCorrection> plan_corrections(const ShelvedInputs& inputs,
+                                               const KnownManifests& known, const View& ledger,
+                                               std::vector<Warning>& warnings) {
   CorrectionPlanner planner(ledger, inputs, known, warnings);
   for (const Correction& row : inputs.corrections) planner.add(row);
   return planner.take();

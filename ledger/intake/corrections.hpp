@@ -15,7 +15,8 @@ struct NeededCorrection {
 };
 
 /// Adds to `warnings` what cannot be followed. Throws what the ledger would refuse.
-std::vector<NeededCorrection> plan_corrections(const Inputs& inputs, const KnownManifests& known,
-                                               const View& ledger, std::vector<Warning>& warnings);
+std::vector<NeededCorrection> plan_corrections(const ShelvedInputs& inputs,
+                                               const KnownManifests& known, const View& ledger,
+                                               std::vector<Warning>& warnings);
 
 }  // namespace kledger

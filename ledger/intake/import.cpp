@@ -14,8 +14,8 @@ namespace {
 
 // A publication must fit in one request, and a batch in memory.
 constexpr std::size_t publication_bytes = 32 * limits::mib;
-constexpr std::size_t batch_bytes = 48 * limits::mib;
-constexpr std::size_t publications_per_task = 16;
+constexpr std::size_t batch_bytes = 40 * limits::mib;
+constexpr std::size_t signing_task_bytes = limits::mib;
 
 bool comes_late(const ImportPlan& plan) {
   return plan.newest_export && plan.last_export &&
@@ -40,28 +40,31 @@ void plan_stamp(const ExportFile& file, const ImportOptions& options, ImportPlan
   plan.stamp = file.stamp;
   // With nothing else to publish, the pointer itself carries the stamp.
   if (plan.to_publish.empty() && file.pointer && (!last || last->stamp.file != file.stamp.file)) {
-    plan.to_publish.push_back({make_artifact(file.pointer->str()), Json::object(), {file.label}});
+    plan.to_publish.push_back(
+        plan.shelf->put_artifact(make_artifact(file.pointer->str()), {file.label}));
     ++plan.artifacts;
   }
 }
 
 // Counts `candidate`, and says whether it has anything to add.
-bool adds_something(Candidate& candidate, const View& ledger, const ImportOptions& options,
+bool adds_something(Shelved& candidate, const View& ledger, const ImportOptions& options,
                     ImportPlan& plan) {
   const auto stored = find_standing(ledger, candidate.record.digest);
   if (!stored) {
-    ++(is_manifest(candidate.record.kind()) ? plan.added : plan.artifacts);
+    ++(is_manifest(candidate.record.kind) ? plan.added : plan.artifacts);
     return true;
   }
-  if (!is_manifest(candidate.record.kind())) return false;
+  if (!is_manifest(candidate.record.kind)) return false;
   ++plan.existing;
   const Json listed = listing_of(ledger, *stored);
-  Json merged = merge_listings(listed, candidate.listing);
+  Json offered = plan.shelf->json(candidate.listing);
+  Json merged = merge_listings(listed, offered);
   if (merged != listed && candidate.from_export && plan.newest_export && !options.allow_older &&
       (comes_late(plan) ||
-       restores_earlier_listing(ledger, *stored, candidate.listing, plan.newest_export->stamp))) {
-    candidate.listing = only_additions(listed, std::move(candidate.listing));
-    const Json wanted = std::exchange(merged, merge_listings(listed, candidate.listing));
+       restores_earlier_listing(ledger, *stored, offered, plan.newest_export->stamp))) {
+    offered = only_additions(listed, std::move(offered));
+    candidate.listing = plan.shelf->put_listings({&offered, 1}).front();
+    const Json wanted = std::exchange(merged, merge_listings(listed, offered));
     plan.kept += merged != wanted ? 1 : 0;
   }
   const bool says_more = merged != listed;
@@ -69,53 +72,51 @@ bool adds_something(Candidate& candidate, const View& ledger, const ImportOption
   return says_more;
 }
 
-Listed to_listed(Candidate candidate) try {
-  if (!is_manifest(candidate.record.kind())) return {std::move(candidate.record)};
-  Listing listing(candidate.listing);
-  return {std::move(candidate.record), std::move(listing)};
-} catch (const Error& error) {
-  throw error.at(candidate.place.str());
-}
-
-std::size_t values_in(const Json& value) {
-  std::size_t count = 2;
-  for (const Json& item : value.items()) count += values_in(item);
-  for (const auto& [name, member] : value.members()) count += values_in(member);
-  return count;
+// What a record takes of a batch: its bytes, and about a kibibyte for its listing and entry.
+std::size_t batch_share(std::size_t record_bytes) {
+  return limits::kib + record_bytes;
 }
 
 // A value takes at least two bytes, which is bound enough for all but a large manifest.
-std::size_t most_values_in(const Candidate& candidate) {
-  const std::string& bytes = candidate.record.bytes;
-  if (!is_manifest(candidate.record.kind())) return 2;
-  return values_in(candidate.listing) +
-         (bytes.size() < 32 * limits::kib ? bytes.size() / 2 : count_json_values(bytes));
+std::size_t most_values_in(const Shelved& candidate, const Shelf& shelf) {
+  const std::size_t bytes = candidate.record.bytes.size;
+  if (!is_manifest(candidate.record.kind)) return 2;
+  return candidate.listing.ids_and_json.size / 2 +
+         (bytes < 32 * limits::kib ? bytes / 2 : count_json_values(shelf.bytes(candidate.record)));
 }
 
-std::vector<Candidate> take_publication(std::deque<Candidate>& candidates) {
-  std::vector<Candidate> taken;
+std::vector<Shelved> take_publication(ImportPlan& plan) {
+  std::vector<Shelved> taken;
   std::size_t bytes = 0;
   std::size_t values = limits::kib;  // The envelope and the frame have fewer than this.
-  for (; !candidates.empty() && taken.size() < limits::subjects && bytes < publication_bytes;
-       candidates.pop_front()) {
-    bytes += candidates.front().record.bytes.size();
-    values += most_values_in(candidates.front());
+  for (; !plan.to_publish.empty() && taken.size() < limits::subjects && bytes < publication_bytes;
+       plan.to_publish.pop_front()) {
+    const Shelved& next = plan.to_publish.front();
+    bytes += next.record.bytes.size;
+    values += most_values_in(next, *plan.shelf);
     if (values > limits::request_values && !taken.empty()) break;
-    taken.push_back(std::move(candidates.front()));
+    taken.push_back(next);
   }
   return taken;
 }
 
-Submission sign_publication(std::vector<Candidate> candidates,
-                            const std::optional<ExportStamp>& stamp, const std::string& origin,
-                            const Signer& signer) {
+// Takes as many publications as are worth handing to another core.
+std::vector<std::vector<Shelved>> take_signing_task(ImportPlan& plan) {
+  std::vector<std::vector<Shelved>> task;
+  for (std::size_t bytes = 0; !plan.to_publish.empty() && bytes < signing_task_bytes;) {
+    for (const Shelved& candidate : task.emplace_back(take_publication(plan)))
+      bytes += batch_share(candidate.record.bytes.size);
+  }
+  return task;
+}
+
+Submission sign_publication(const std::vector<Shelved>& candidates, const ImportPlan& plan,
+                            const std::string& origin, const Signer& signer) {
   Submission submission;
   Draft draft{statement_type<Publication>, {}};
-  if (stamp) draft.fields.set("nonce", stamp->new_nonce());
-  for (Candidate& candidate : candidates) {
-    draft.subjects.push_back(
-        submission.records.emplace_back(to_listed(std::move(candidate))).subject());
-  }
+  if (plan.stamp) draft.fields.set("nonce", plan.stamp->new_nonce());
+  submission.records = plan.shelf->listed(candidates);
+  for (const Listed& listed : submission.records) draft.subjects.push_back(listed.subject());
   submission.statement = draft.sign(origin, signer);
   return submission;
 }
@@ -147,7 +148,7 @@ void ImportPlan::require_roles(const PublicKey& key, const Policy& policy) const
                            corrections.front().subjects.front().digest.str()));
 }
 
-ImportPlan plan_import(Inputs inputs, const View& ledger, const ImportOptions& options) {
+ImportPlan plan_import(ShelvedInputs inputs, const View& ledger, const ImportOptions& options) {
   ImportPlan plan;
   plan.skipped = std::move(inputs.skipped);
   if (!inputs.exports.empty()) {
@@ -168,10 +169,12 @@ ImportPlan plan_import(Inputs inputs, const View& ledger, const ImportOptions& o
     }
   }
   warn_of_lower_levels(std::move(inputs.reproduced_upstream), ledger, plan);
+  plan.shelf = std::move(inputs.shelf);
   for (; !inputs.candidates.empty(); inputs.candidates.pop_front()) {
-    Candidate& candidate = inputs.candidates.front();
-    if (adds_something(candidate, ledger, options, plan))
-      plan.to_publish.push_back(std::move(candidate));
+    Shelved& candidate = inputs.candidates.front();
+    if (!adds_something(candidate, ledger, options, plan)) continue;
+    plan.shelf->require_valid_listing(candidate);
+    plan.to_publish.push_back(candidate);
   }
   if (const auto file = plan.newest_export) plan_stamp(*file, options, plan);
   return plan;
@@ -179,34 +182,35 @@ ImportPlan plan_import(Inputs inputs, const View& ledger, const ImportOptions& o
 
 void sign_import(ImportPlan& plan, const std::string& origin, const Signer& signer,
                  const std::function<void(std::vector<Submission>)>& commit) {
-  // All is signed before any is committed, so that a listing which is refused writes nothing.
-  std::deque<Submission> all;
-  Pipeline<std::vector<Submission>> signing(
-      [&](std::vector<Submission> some) { std::ranges::move(some, std::back_inserter(all)); });
+  // The plan has not checked the text of a correction, and one that is refused must write nothing.
+  std::vector<Submission> corrections;
+  for (const Draft& draft : plan.corrections) corrections.push_back({draft.sign(origin, signer)});
+
+  std::vector<Submission> batch;
+  std::size_t bytes = 0;
+  const auto add_to_batch = [&](std::vector<Submission> some) {
+    for (Submission& submission : some) {
+      if (bytes >= batch_bytes) {
+        commit(std::exchange(batch, {}));
+        bytes = 0;
+      }
+      for (const Listed& listed : submission.records)
+        bytes += batch_share(listed.record.bytes.size());
+      batch.push_back(std::move(submission));
+    }
+  };
+  Pipeline<std::vector<Submission>> signing(add_to_batch);
   while (!plan.to_publish.empty()) {
-    std::vector<std::vector<Candidate>> task;
-    while (!plan.to_publish.empty() && task.size() < publications_per_task)
-      task.push_back(take_publication(plan.to_publish));
-    signing.add([&plan, &origin, &signer, task = std::move(task)]() mutable {
+    signing.add([&plan, &origin, &signer, task = take_signing_task(plan)] {
       std::vector<Submission> some;
-      some.reserve(task.size());
-      for (auto& candidates : task)
-        some.push_back(sign_publication(std::move(candidates), plan.stamp, origin, signer));
+      for (const std::vector<Shelved>& candidates : task)
+        some.push_back(sign_publication(candidates, plan, origin, signer));
       return some;
     });
   }
   signing.finish();
-  for (const Draft& correction : plan.corrections) all.push_back({correction.sign(origin, signer)});
-
-  while (!all.empty()) {
-    std::vector<Submission> batch;
-    for (std::size_t bytes = 0; !all.empty() && bytes < batch_bytes; all.pop_front()) {
-      for (const Listed& listed : all.front().records)
-        bytes += limits::kib + listed.record.bytes.size();
-      batch.push_back(std::move(all.front()));
-    }
-    commit(std::move(batch));
-  }
+  add_to_batch(std::move(corrections));
+  if (!batch.empty()) commit(std::move(batch));
 }
 
 }  // namespace kledger

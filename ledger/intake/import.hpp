@@ -2,8 +2,9 @@
 
 #include <deque>
 #include <functional>
+#include <memory>
 
-#include "ledger/intake/inputs.hpp"
+#include "ledger/intake/shelved_inputs.hpp"
 #include "ledger/rules/submission.hpp"
 #include "ledger/rules/view.hpp"
 
@@ -16,7 +17,8 @@ struct ImportOptions {
 
 /// What an import would add to a ledger. All that could refuse it has been checked.
 struct ImportPlan {
-  std::deque<Candidate> to_publish;
+  std::unique_ptr<Shelf> shelf;
+  std::deque<Shelved> to_publish;
   std::vector<Draft> corrections;
   std::vector<Correction> left;  ///< In place of `corrections`, when they are to wait.
   std::vector<Warning> warnings;
@@ -41,9 +43,10 @@ struct ImportPlan {
   void require_roles(const PublicKey& key, const Policy& policy) const;
 };
 
-ImportPlan plan_import(Inputs inputs, const View& ledger, const ImportOptions& options = {});
+ImportPlan plan_import(ShelvedInputs inputs, const View& ledger, const ImportOptions& options = {});
 
-/// Signs the plan on all cores, and hands it to `commit` in order, one batch at a time.
+/// Signs the plan on all cores, and hands it to `commit` in order, one batch at a time. Only a
+/// batch and the start of the next are in memory.
 void sign_import(ImportPlan& plan, const std::string& origin, const Signer& signer,
                  const std::function<void(std::vector<Submission>)>& commit);
 

@@ -6,8 +6,8 @@
 namespace kledger {
 namespace {
 
-template <class T>
-void append_all(std::vector<T>& to, std::vector<T>& from) {
+template <class List>
+void append_all(List& to, List& from) {
   to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
 }
 
@@ -18,19 +18,13 @@ void replace_all_rows(Rows& to, Rows& from) {
 
 }  // namespace
 
-Candidate& Inputs::add(Candidate candidate) {
-  const auto [found, is_new] = by_digest_.emplace(candidate.record.digest, candidates.size());
-  if (is_new) return candidates.emplace_back(std::move(candidate));
-  Candidate& earlier = candidates[found->second];
-  earlier.listing = merge_listings(std::move(earlier.listing), candidate.listing);
-  if (!candidate.source_row.empty()) earlier.source_row = std::move(candidate.source_row);
-  if (!candidate.project_row.empty()) earlier.project_row = std::move(candidate.project_row);
-  earlier.from_export = candidate.from_export;
-  return earlier;
+void Candidate::absorb(Candidate later) {
+  listing = merge_listings(std::move(listing), later.listing);
+  if (!later.source_row.empty()) source_row = std::move(later.source_row);
+  if (!later.project_row.empty()) project_row = std::move(later.project_row);
 }
 
-void Inputs::absorb(Inputs later) {
-  for (Candidate& candidate : later.candidates) add(std::move(candidate));
+void Annotations::absorb(Annotations later) {
   append_all(claims, later.claims);
   append_all(corrections, later.corrections);
   append_all(reproduced_upstream, later.reproduced_upstream);
@@ -44,24 +38,30 @@ void Inputs::absorb(Inputs later) {
   replace_all_rows(project_of_implementation, later.project_of_implementation);
 }
 
-void Inputs::require_no_cut_export() const {
+void Annotations::require_no_cut_export() const {
   for (const ExportFile& file : exports) {
     if (file.sign_of_cut)
       throw refused(code::truncated, "{} is cut off: {}", file.label, *file.sign_of_cut);
   }
 }
 
-void Inputs::link_rows() {
-  for (Candidate& candidate : candidates) {
-    if (const auto source = sources.find(candidate.source_row); source != sources.end()) {
-      candidate.listing = merge_listings(std::move(candidate.listing), source->second);
-    }
-    // A run names its implementation's row, which names the project's.
-    const auto through = project_of_implementation.find(candidate.project_row);
-    const auto project = projects.find(
-        through != project_of_implementation.end() ? through->second : candidate.project_row);
-    if (project != projects.end()) candidate.listing.set_if_given("project", project->second);
+void Annotations::link_rows(Candidate& candidate) const {
+  if (const auto source = sources.find(candidate.source_row); source != sources.end()) {
+    candidate.listing = merge_listings(std::move(candidate.listing), source->second);
   }
+  // A run names its implementation's row, which names the project's.
+  const auto through = project_of_implementation.find(candidate.project_row);
+  const auto project = projects.find(
+      through != project_of_implementation.end() ? through->second : candidate.project_row);
+  if (project != projects.end()) candidate.listing.set_if_given("project", project->second);
+}
+
+Candidate& Inputs::add(Candidate candidate) {
+  const auto [found, is_new] = by_digest_.emplace(candidate.record.digest, candidates.size());
+  if (is_new) return candidates.emplace_back(std::move(candidate));
+  Candidate& earlier = candidates[found->second];
+  earlier.absorb(std::move(candidate));
+  return earlier;
 }
 
 const Candidate* Inputs::find(const Digest& digest) const {

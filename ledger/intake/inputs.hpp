@@ -23,7 +23,9 @@ struct Candidate {
   Place place;
   std::string source_row{};  ///< Catalog rows that complete the listing.
   std::string project_row{};
-  bool from_export = false;  ///< Whether an export had the last word on its listing.
+
+  /// Adds what a later part of the input says about the same manifest.
+  void absorb(Candidate later);
 };
 
 /// What KernelIndex shows around a run's manifest: its page, or the API's reply for that page.
@@ -60,22 +62,17 @@ struct ExportFile {
   bool is_whole = false;                   ///< False for one that is cut, and for a few rows.
 };
 
-/// All that some inputs hold. One manifest found twice is one candidate.
-class Inputs {
- public:
-  Candidate& add(Candidate candidate);
-  void absorb(Inputs later);
+/// All that some inputs hold besides their manifests.
+struct Annotations {
+  void absorb(Annotations later);
 
-  /// Completes listings from the catalog's sources and projects.
-  void link_rows();
+  /// Completes a listing from the catalog's sources and projects.
+  void link_rows(Candidate& candidate) const;
 
   /// Throws `TRUNCATED` if an export shows signs of a cut.
   void require_no_cut_export() const;
 
-  [[nodiscard]] const Candidate* find(const Digest& digest) const;
-
-  std::deque<Candidate> candidates;
-  std::vector<KeyClaim> claims;
+  std::deque<KeyClaim> claims;
   std::vector<Correction> corrections;
   std::vector<Dossier> dossiers;
   std::vector<Digest> reproduced_upstream;  ///< Runs that KernelIndex says it has reproduced.
@@ -86,6 +83,16 @@ class Inputs {
   std::unordered_map<std::string, Json> sources;          ///< By row id: members for a listing.
   std::unordered_map<std::string, std::string> projects;  ///< By row id: a name.
   std::unordered_map<std::string, std::string> project_of_implementation;
+};
+
+/// All that one text holds. One manifest found twice is one candidate.
+class Inputs : public Annotations {
+ public:
+  Candidate& add(Candidate candidate);
+
+  [[nodiscard]] const Candidate* find(const Digest& digest) const;
+
+  std::deque<Candidate> candidates;
 
  private:
   std::unordered_map<Digest, std::size_t> by_digest_;

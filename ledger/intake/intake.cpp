@@ -101,9 +101,9 @@ Inputs read_lines(std::string_view lines, Place place) {
   return inputs;
 }
 
-void stream_lines(std::string pending, const ByteSource& source, Place place,
-                  const std::function<void(Inputs)>& take) {
-  Pipeline<Inputs> chunks(take);
+void stream_lines(std::string pending, const ByteSource& source, Place place, Shelf& shelf,
+                  const std::function<void(SightedInputs)>& take) {
+  Pipeline<SightedInputs> chunks(take);
   for (bool more = true; more;) {
     const std::size_t wanted = pending.size() + chunk_bytes;
     pending.reserve(wanted + chunk_bytes / 2);
@@ -117,7 +117,9 @@ void stream_lines(std::string pending, const ByteSource& source, Place place,
     std::string lines = std::exchange(pending, pending.substr(whole));
     lines.resize(whole);
     const Place next = place.down(split(lines, '\n').size());
-    chunks.add([lines = std::move(lines), place] { return read_lines(lines, place); });
+    chunks.add([lines = std::move(lines), place, &shelf] {
+      return SightedInputs::of(read_lines(lines, place), shelf);
+    });
     place = next;
   }
   chunks.finish();
@@ -138,26 +140,29 @@ void read_any_text(std::string_view text, const Place& place, Inputs& inputs) {
 
 // Reads `source` into `inputs`, unless it is a `latest.json`, which it returns.
 std::optional<ExportPointer> read_source(const ByteSource& source, const std::string& label,
-                                         Inputs& inputs, const ReadProgress& progress) {
+                                         Shelf& shelf, SightedInputs& inputs,
+                                         const ReadProgress& progress) {
   std::string start;
   while (start.size() < chunk_bytes && source(start)) {
   }
   const std::size_t mark = start.starts_with("\ufeff") ? 3 : 0;
   if (start.size() >= chunk_bytes && is_json_lines(std::string_view(start).substr(mark))) {
-    stream_lines(start.substr(mark), source, {label}, [&](Inputs part) {
+    stream_lines(start.substr(mark), source, {label}, shelf, [&](SightedInputs part) {
       inputs.absorb(std::move(part));
-      if (progress) progress(inputs.candidates.size());
+      if (progress) progress(inputs.sightings.size());
     });
     return std::nullopt;
   }
   if (start.size() >= chunk_bytes) read_rest(source, start, label);
   const std::string text = decode_text(std::move(start), label);
-  auto pointer = ExportPointer::parse(text, label);
-  if (!pointer) read_any_text(text, {label}, inputs);
-  return pointer;
+  if (auto pointer = ExportPointer::parse(text, label)) return pointer;
+  Inputs whole;
+  read_any_text(text, {label}, whole);
+  inputs = SightedInputs::of(std::move(whole), shelf);
+  return std::nullopt;
 }
 
-void read_export(InputFile& file, const ExportPointer& pointer, Inputs& inputs,
+void read_export(InputFile& file, const ExportPointer& pointer, Shelf& shelf, SightedInputs& inputs,
                  const ReadProgress& progress) {
   std::uint64_t line_breaks = 0;
   bool ends_open = false;
@@ -169,7 +174,7 @@ void read_export(InputFile& file, const ExportPointer& pointer, Inputs& inputs,
     if (!added.empty()) ends_open = added.back() != '\n';
     return more;
   };
-  if (read_source(counting, file.label(), inputs, progress)) throw nothing_in(file.label());
+  if (read_source(counting, file.label(), shelf, inputs, progress)) throw nothing_in(file.label());
   if (const std::uint64_t lines = line_breaks + (ends_open ? 1 : 0); lines != pointer.lines) {
     throw refused(lines < pointer.lines ? code::truncated : code::digest_mismatch,
                   "{} has {}, but its latest.json says {}", file.label(), counted(lines, "line"),
@@ -177,21 +182,21 @@ void read_export(InputFile& file, const ExportPointer& pointer, Inputs& inputs,
   }
 }
 
-Inputs read_one_input(const std::string& name, const ReadProgress& progress) {
-  Inputs inputs;
+SightedInputs read_one_input(const std::string& name, Shelf& shelf, const ReadProgress& progress) {
+  SightedInputs inputs;
   auto file = std::make_unique<InputFile>(name);
-  const auto pointer = read_source(file->open(), file->label(), inputs, progress);
+  const auto pointer = read_source(file->open(), file->label(), shelf, inputs, progress);
   if (pointer) {
     file = std::make_unique<InputFile>(*pointer, name);
-    read_export(*file, *pointer, inputs, progress);
+    read_export(*file, *pointer, shelf, inputs, progress);
   } else {
     file->require_digest_in_name();
   }
-  if (inputs.candidates.empty() && inputs.corrections.empty()) throw nothing_in(file->label());
+  if (inputs.sightings.empty() && inputs.corrections.empty()) throw nothing_in(file->label());
   const ExportRows rows = std::exchange(inputs.rows, {});
   if (rows.empty()) return inputs;
 
-  for (Candidate& candidate : inputs.candidates) candidate.from_export = true;
+  for (Sighting& sighting : inputs.sightings) sighting.from_export = true;
   const auto generated = pointer ? std::optional(pointer->generated) : std::nullopt;
   const auto sign_of_cut = pointer ? std::nullopt : rows.sign_of_cut();
   inputs.exports.push_back({file->label(),
@@ -203,7 +208,7 @@ Inputs read_one_input(const std::string& name, const ReadProgress& progress) {
 }
 
 // Names such as `exports/*` do not sort by age. Inputs that are no exports keep their places.
-void put_exports_in_order(std::vector<Inputs>& files) {
+void put_exports_in_order(std::vector<SightedInputs>& files) {
   for (auto later = files.begin(); later != files.end(); ++later) {
     for (auto earlier = files.begin(); earlier != later; ++earlier) {
       if (!later->exports.empty() && !earlier->exports.empty() &&
@@ -228,19 +233,19 @@ Inputs read_manifests(std::string_view text, const std::string& label) {
   Inputs inputs;
   read_any_text(text, {label}, inputs);
   if (inputs.candidates.empty()) throw nothing_in(label);
-  inputs.link_rows();
+  for (Candidate& candidate : inputs.candidates) inputs.link_rows(candidate);
   return inputs;
 }
 
-Inputs read_inputs(const std::vector<std::string>& names, const ReadProgress& progress) {
-  if (names.empty()) return {};
-  std::vector<Inputs> files(names.size());
-  for (std::size_t i = 0; i < names.size(); ++i) files[i] = read_one_input(names[i], progress);
+ShelvedInputs read_inputs(const std::vector<std::string>& names,
+                          const std::optional<Path>& scratch_folder, const ReadProgress& progress) {
+  auto shelf = std::make_unique<Shelf>(scratch_folder);
+  std::vector<SightedInputs> files;
+  for (const std::string& name : names) files.push_back(read_one_input(name, *shelf, progress));
   put_exports_in_order(files);
-  Inputs all = std::move(files.front());
+  SightedInputs all = files.empty() ? SightedInputs() : std::move(files.front());
   for (std::size_t i = 1; i < files.size(); ++i) all.absorb(std::move(files[i]));
-  all.link_rows();
-  return all;
+  return {std::move(all), std::move(shelf)};
 }
 
 }  // namespace kledger

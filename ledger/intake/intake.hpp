@@ -1,10 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "ledger/intake/inputs.hpp"
+#include "ledger/intake/shelved_inputs.hpp"
 
 namespace kledger {
 
@@ -14,8 +15,10 @@ using ReadProgress = std::function<void(std::size_t)>;
 /// Reads every manifest in the named files and URLs, recognising each by its content, and checks
 /// each digest that they declare. A `latest.json` stands for the export that it names. Exports
 /// count in the order of their dates. JSON Lines are streamed, on all cores. Throws on the first
-/// fault.
-Inputs read_inputs(const std::vector<std::string>& names, const ReadProgress& progress = {});
+/// fault. The manifests wait on the disk of `scratch_folder`, or without one in memory.
+ShelvedInputs read_inputs(const std::vector<std::string>& names,
+                          const std::optional<Path>& scratch_folder = {},
+                          const ReadProgress& progress = {});
 
 /// Returns the parts of `text` that read_manifests() would take for manifests. The rest is prose.
 std::vector<std::string_view> find_manifests(std::string_view text);

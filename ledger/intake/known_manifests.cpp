@@ -6,19 +6,34 @@
 #include "ledger/rules/lifecycle.hpp"
 
 namespace kledger {
+namespace {
 
-KnownManifests::KnownManifests(const Inputs& inputs, const View* ledger)
+constexpr std::size_t manifests_bound_at_once = 128;
+
+}  // namespace
+
+KnownManifests::KnownManifests(const ShelvedInputs& inputs, const View* ledger)
     : inputs_(inputs), ledger_(ledger) {
   ids_.reserve(inputs.candidates.size());
-  for (const Candidate& candidate : inputs.candidates) {
-    const Digest& digest = candidate.record.digest;
-    for (const Json& id : candidate.listing["ids"].items()) {
-      if (const Digest bound = find_id(id.text()).value_or(digest); bound != digest) {
-        throw refused(code::id_rebound, "the id {} is bound to {}, and cannot also name {}",
-                      id.text(), bound.str(), digest.str())
-            .at(candidate.place.str());
+  std::vector<Shelved> manifests;
+  for (const Shelved& candidate : inputs.candidates) {
+    if (is_manifest(candidate.record.kind)) manifests.push_back(candidate);
+    if (manifests.size() == manifests_bound_at_once) bind_ids(std::exchange(manifests, {}));
+  }
+  bind_ids(manifests);
+}
+
+void KnownManifests::bind_ids(const std::vector<Shelved>& manifests) {
+  auto ids = inputs_.shelf->ids(manifests);
+  for (std::size_t i = 0; i < manifests.size(); ++i) {
+    const Digest& digest = manifests[i].record.digest;
+    for (std::string& id : ids[i]) {
+      if (const Digest bound = find_id(id).value_or(digest); bound != digest) {
+        throw refused(code::id_rebound, "the id {} is bound to {}, and cannot also name {}", id,
+                      bound.str(), digest.str())
+            .at(inputs_.shelf->place(manifests[i].record).str());
       }
-      ids_.emplace(id.text(), digest);
+      ids_.emplace(std::move(id), digest);
     }
   }
 }
@@ -29,14 +44,15 @@ std::optional<Digest> KnownManifests::find_id(const std::string& uuid) const {
 }
 
 std::optional<Facts> KnownManifests::facts(const Digest& digest) const {
-  if (const Candidate* candidate = inputs_.find(digest)) return candidate->record.facts;
+  if (const Shelved* candidate = inputs_.find(digest))
+    return inputs_.shelf->facts(candidate->record);
   const auto held = ledger_ != nullptr ? find_standing(*ledger_, digest) : std::nullopt;
   return held ? std::optional(held->facts) : std::nullopt;
 }
 
 Json KnownManifests::spec(const Digest& digest) const {
-  if (const Candidate* candidate = inputs_.find(digest))
-    return parse_json(candidate->record.bytes).take("spec");
+  if (const Shelved* candidate = inputs_.find(digest))
+    return parse_json(inputs_.shelf->bytes(candidate->record)).take("spec");
   const auto held = find_standing(*ledger_, digest);
   return held ? spec_of(*ledger_, *held) : Json();
 }

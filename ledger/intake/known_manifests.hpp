@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ledger/intake/inputs.hpp"
+#include "ledger/intake/shelved_inputs.hpp"
 #include "ledger/rules/view.hpp"
 
 namespace kledger {
@@ -8,7 +8,7 @@ namespace kledger {
 /// The manifests at hand: those of some inputs, and those of a ledger if there is one.
 class KnownManifests {
  public:
-  KnownManifests(const Inputs& inputs, const View* ledger);
+  KnownManifests(const ShelvedInputs& inputs, const View* ledger);
 
   [[nodiscard]] std::optional<Digest> find_id(const std::string& uuid) const;
 
@@ -19,12 +19,13 @@ class KnownManifests {
   [[nodiscard]] std::size_t check_claims() const;
 
  private:
+  void bind_ids(const std::vector<Shelved>& manifests);
   [[nodiscard]] std::optional<Facts> facts(const Digest& digest) const;
   [[nodiscard]] Json spec(const Digest& digest) const;
 
-  const Inputs& inputs_;
+  const ShelvedInputs& inputs_;
   const View* ledger_;
-  std::unordered_map<std::string_view, Digest> ids_;
+  std::unordered_map<std::string, Digest> ids_;
 };
 
 }  // namespace kledger

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ledger/json/schema.hpp"
@@ -13,6 +14,10 @@ class Listing {
  public:
   /// Throws `BAD_LISTING`.
   explicit Listing(const Json& value);
+
+  /// Puts a listing together again from its bytes() and ids(), and checks nothing.
+  Listing(std::string bytes, std::vector<std::string> ids)
+      : bytes_(std::move(bytes)), ids_(std::move(ids)) {}
 
   [[nodiscard]] const std::string& bytes() const { return bytes_; }  ///< Canonical JSON.
   [[nodiscard]] Digest digest() const { return Digest::of(bytes_); }

@@ -109,6 +109,29 @@ TEST_CASE("An import writes all or nothing, and again adds nothing", "[e2e]") {
   CHECK(shown["history"].items().size() == 2);
 }
 
+TEST_CASE("A listing that is refused writes nothing, though a whole batch comes before it",
+          "[e2e]") {
+  const Sandbox box;
+  box.init({});
+  const std::uint64_t size = box.size();
+  std::string large;
+  for (int n = 1; n <= 70; ++n)
+    large += canonical(with(run(n), "spec.padding", std::string(1'000'000, 'x'))) + '\n';
+  file("large", large);
+  // Each file is sound alone, but together they give one run more ids than a listing may have.
+  std::string early;
+  for (int n = 1; n <= 64; ++n) early += canonical(row(run(99), n)) + '\n';
+  file("early", early);
+  file("late", canonical(row(run(99), 65)));
+
+  const auto refusal = box({"import", "large", "early", "late", "--allow-unknown-fields"});
+  CHECK(refusal.outcome() == "1 BAD_LISTING");
+  CHECK(refusal.says("early:1"));
+  CHECK(box.size() == size);
+  CHECK(box({"import", "early", "late", "--dry-run"}).outcome() == "1 BAD_LISTING");
+  CHECK(box.ok({"import", "early"})["added"] == 1);
+}
+
 TEST_CASE("A later export's retractions and supersessions need a maintainer, and are made once",
           "[e2e]") {
   const Sandbox box;

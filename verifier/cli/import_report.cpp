@@ -44,8 +44,8 @@ ImportReport::ImportReport(const ImportPlan& plan, bool lands, std::string corre
       lands_(lands),
       corrections_file_(std::move(corrections_file)),
       warnings_(plan.warnings) {
-  for (const Candidate& candidate : plan.to_publish) {
-    if (candidate.record.kind() == Kind::artifact) artifacts_.push_back(candidate.record.digest);
+  for (const Shelved& candidate : plan.to_publish) {
+    if (candidate.record.kind == Kind::artifact) artifacts_.push_back(candidate.record.digest);
   }
   if (plan.left.empty()) return;
   warnings_.push_back(

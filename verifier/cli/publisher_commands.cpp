@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "ledger/base/text.hpp"
+#include "ledger/index/resident_limit.hpp"
 #include "ledger/intake/corrections_file.hpp"
 #include "ledger/intake/import.hpp"
 #include "ledger/intake/intake.hpp"
@@ -16,13 +17,15 @@ namespace {
 
 using Count = Option::Count;
 
-Inputs read_everything(const Arguments& arguments) {
+constexpr std::size_t mapped_while_importing = 64 * limits::mib;
+
+ShelvedInputs read_everything(const Arguments& arguments, const Path& scratch_folder) {
   if (!arguments.has("FILE") && !arguments.has("--artifact"))
     throw bad_usage("give a FILE to import, or --artifact FILE");
   ProgressBar progress;
-  Inputs inputs = read_inputs(arguments.list("FILE"), [&](std::size_t count) {
-    progress.show("Reading manifests:", count);
-  });
+  ShelvedInputs inputs =
+      read_inputs(arguments.list("FILE"), scratch_folder,
+                  [&](std::size_t count) { progress.show("Reading manifests:", count); });
   try {
     if (!arguments.has("--partial")) inputs.require_no_cut_export();
   } catch (const Error& error) {
@@ -33,14 +36,14 @@ Inputs read_everything(const Arguments& arguments) {
                   "{}; if KernelIndex has added it, pass --allow-unknown-fields",
                   inputs.unknown_fields.front().message);
   }
-  for (const Candidate& candidate : inputs.candidates) {
-    if (candidate.listing.has("metadata")) continue;
+  for (const Shelved& candidate : inputs.candidates) {
+    if (candidate.listing.has_metadata) continue;
     throw refused(code::invalid_manifest, "$.metadata: this field is missing")
-        .at(candidate.place.str());
+        .at(inputs.shelf->place(candidate.record).str());
   }
   for (const std::string& file : arguments.list("--artifact")) {
     try {
-      inputs.add({make_artifact(read_file(file, limits::artifact_bytes)), Json::object(), {file}});
+      inputs.add_artifact(make_artifact(read_file(file, limits::artifact_bytes)), {file});
     } catch (const Error& error) {
       throw error.code() == code::kind_mismatch ? error.at(file) : error;
     }
@@ -49,7 +52,7 @@ Inputs read_everything(const Arguments& arguments) {
 }
 
 // What an earlier import left stays until it is signed, whatever export comes next.
-void read_waiting_corrections(const std::string& file, Inputs& inputs) {
+void read_waiting_corrections(const std::string& file, Annotations& inputs) {
   if (!is_present(file)) return;
   split_json_values(read_text(file), {input_label(file)},
                     [&](std::string_view line, const Place& place) {
@@ -97,7 +100,7 @@ void require_trusted_copy(Session& session, const Snapshot& log) {
                     Quorum::ignored);
 }
 
-ImportPlan plan_against_ledger(Session& session, Inputs inputs, const Signer* signer) {
+ImportPlan plan_against_ledger(Session& session, ShelvedInputs inputs, const Signer* signer) {
   const Snapshot log(session.ledger().ledger().index());
   require_trusted_copy(session, log);
   ImportPlan plan = plan_import(std::move(inputs), log,
@@ -123,9 +126,10 @@ int import_files(Session& session) {
   const SignerPtr signer = dry_run && !arguments.has("--key")
                                ? nullptr
                                : session.signer(Session::KeyDefault::maintainer);
-  Inputs inputs = read_everything(arguments);
+  ShelvedInputs inputs = read_everything(arguments, index_folder(ledger.location()));
   if (lands) ledger.begin_writing();
   if (!corrections_file.empty()) read_waiting_corrections(corrections_file, inputs);
+  const ResidentLimit limit(ledger.ledger().index(), mapped_while_importing);
   ImportPlan plan = plan_against_ledger(session, std::move(inputs), signer.get());
   const ImportReport report(plan, lands, corrections_file);
   const auto receipt =

@@ -25,22 +25,23 @@ int digest(Session& session) {
   PlainJson rows = PlainJson::array();
   std::vector<std::string> lines;
   for (const std::string& file : session.arguments.list("FILE")) {
-    const Inputs inputs = read_inputs({file});
+    const ShelvedInputs inputs = read_inputs({file});
     const KnownManifests known(inputs, nullptr);
     std::ignore = known.check_claims();
     print_warnings(inputs.unknown_fields);
-    for (const Candidate& candidate : inputs.candidates) {
-      const Record& record = candidate.record;
-      const Json& name = candidate.listing["metadata"]["name"];
+    for (const Shelved& candidate : inputs.candidates) {
+      const ShelvedRecord& record = candidate.record;
+      const Json name = inputs.shelf->json(candidate.listing)["metadata"]["name"];
       if (!session.wants_json()) {
         lines.push_back(
-            fmt::format("{}  {}  {}", record.digest.str(), name_of(record.kind()), name.text()));
+            fmt::format("{}  {}  {}", record.digest.str(), name_of(record.kind), name.text()));
         continue;
       }
+      const Place place = inputs.shelf->place(record);
       rows.push_back({{"digest", record.digest},
-                      {"kind", record.kind()},
-                      {"file", candidate.place.file},
-                      {"line", candidate.place.line},
+                      {"kind", record.kind},
+                      {"file", place.file},
+                      {"line", place.line},
                       {"name", name}});
       const Json keys = known.keys_of(record.digest);
       for (const char* key : {"comparisonKey", "cohortKey"})

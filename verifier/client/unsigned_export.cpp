@@ -11,7 +11,7 @@ namespace kledger {
 namespace {
 
 void build_from(const Path& file, const LedgerFolder& folder, const std::string& origin) {
-  Inputs inputs = read_inputs({file});
+  ShelvedInputs inputs = read_inputs({file}, folder.root.parent_path());
   inputs.require_no_cut_export();
   create_ledger(folder, origin);
   Connection ledger(folder.root);

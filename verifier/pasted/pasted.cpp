@@ -132,7 +132,7 @@ Inputs read_pasted(std::string_view text, const std::string& label) try {
 Pasted check_pasted(std::string_view text, const std::string& label,
                     const std::function<Answer(const Ref&, Extras)>& ask) {
   const Inputs inputs = read_pasted(text, label);
-  std::ignore = KnownManifests(inputs, nullptr).check_claims();
+  std::ignore = KnownManifests(ShelvedInputs::of(inputs), nullptr).check_claims();
   std::unordered_map<Digest, SaidOfRecord> said;
   for (const KeyClaim& claim : inputs.claims) said[claim.run].keys.push_back(&claim);
   for (const Dossier& dossier : inputs.dossiers) said[dossier.run].dossiers.push_back(&dossier);
