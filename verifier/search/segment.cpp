@@ -97,7 +97,8 @@ std::string Segment::words_with(const Changes& changes) const {
       std::vector<Posting>& list = by_word[word];
       if (list.empty() || list.back() / 2 != posting / 2) list.push_back(posting);
     };
-    for (const std::string& word : record->title_words) add(word, (2 * slot) + 1);
+    for (const std::string& word : record->title_words)
+      add(word, static_cast<Posting>((2 * slot) + 1));
     for (const std::string& word : record->other_words) add(word, 2 * slot);
   }
   for (std::size_t next = 1; next < terms_.size(); ++next) {
