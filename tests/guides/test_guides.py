@@ -1,0 +1,58 @@
+"""Every command in README.md and docs/ is run, and must print what its page shows.
+
+To test one page: `tests/guides/run -k auditor`. With pytest and the page's programs already on
+PATH, `KLEDGER=build/kledger pytest tests/guides -k auditor` does the same and installs nothing.
+
+How a page is run:
+
+- All its commands run in order in one bash, with `pipefail`, in a folder that holds a copy of
+  tests/data/samples. HOME is empty. HTTP reaches only loopback.
+- In a `console` block a command starts with `$ `, and its output follows. It goes on over further
+  lines for as long as bash needs: after a backslash, or in a here-document or a loop.
+- A command shown with no output must succeed, whatever it prints.
+- A command shown with output must print that, stdout and stderr together. It may exit with any
+  status, which `echo $?` can show. A line `...` stands for any lines. Dates, times, ports, keys
+  and digests may differ, unless they are those of the samples (see outputs.py).
+- A command that ends in `&` runs until the page ends, and must not fail. The next one waits for
+  the output shown, or else for `kledger serve` to listen.
+- An `sh` block is the same, with no prompts and no output.
+- A `./run` command is not run here. Its word must be one that `./run help` lists.
+- setup/PAGE.sh makes what the reader would already have. It is sourced first, under `set -e`,
+  with the functions of setup/common.sh. It gives a stand-in for each fixed port, outside URL and
+  system path. If it starts a program that leaves the process group, its EXIT trap must end that.
+
+Every other block names its language and holds no shell command. Commands and flags in running text
+must be in `kledger --help`, and links between pages must resolve.
+"""
+
+import pytest
+
+import harness
+from pages import Page
+from prose import problems_in
+from shell import run_page
+
+PAGES = [
+    Page(path) for path in [harness.ROOT / "README.md", *sorted(harness.ROOT.glob("docs/*.md"))]
+]
+WITH_COMMANDS = [
+    page for page in PAGES if any(block.language in ("console", "sh") for block in page.blocks())
+]
+
+
+def name_of(page):
+    return page.path.name
+
+
+@pytest.mark.parametrize("page", WITH_COMMANDS, ids=name_of)
+def test_commands(page, tmp_path, comparer):
+    try:
+        run_page(page, tmp_path, comparer)
+    except AssertionError as problem:
+        raise pytest.fail.Exception(f"{problem}\nIts files are in {tmp_path}.", False) from None
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_prose(page):
+    if problems := problems_in(page):
+        pytest.fail("\n".join(problems), pytrace=False)
