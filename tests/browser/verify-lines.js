@@ -9,10 +9,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 
-import { Failure } from "../../verifier/web/static/failure.js";
-import { Proof } from "../../verifier/web/static/proof.js";
-import { Trust } from "../../verifier/web/static/trust.js";
-import { verdictOf } from "../../verifier/web/static/verdict.js";
+import { Failure, verifyProof } from "../../verifier/web/verify.js";
 
 // Node's WebCrypto sends each hash to another thread, which costs far more than the hash.
 crypto.subtle.digest = async (algorithm, bytes) => createHash(algorithm).update(bytes).digest();
@@ -29,23 +26,15 @@ async function* linesOf(stream) {
   if (rest) yield Buffer.from(rest, "latin1");
 }
 
-/** Refuses bad UTF-8, which would otherwise be mended into another bundle. */
-function decoded(line) {
-  try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(line);
-  } catch {
-    throw new Failure("BAD_JSON", "it is not UTF-8");
-  }
-}
-
 async function answerTo(line, trustFile) {
   try {
-    const trust = await Trust.parse(trustFile);
-    const proof = await Proof.check(decoded(line), trust);
-    const { present, digest, kind, lifecycle, evidence, value, reruns } = verdictOf(proof);
+    const verdict = await verifyProof(line, trustFile);
+    if (!verdict.present) return { exit: 1, verdict: { present: false } };
+    const { present, digest, kind, lifecycle, evidence, value } = verdict;
+    const reruns = verdict.reruns?.map(({ reasons }) => reasons);
     const ended = ["retracted", "superseded"].includes(lifecycle);
     return {
-      exit: present ? (ended ? 4 : 0) : 1,
+      exit: ended ? 4 : 0,
       verdict: { present, digest, kind, lifecycle, evidence, value, reruns },
     };
   } catch (error) {

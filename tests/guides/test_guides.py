@@ -56,3 +56,15 @@ def test_commands(page, tmp_path, comparer):
 def test_prose(page):
     if problems := problems_in(page):
         pytest.fail("\n".join(problems), pytrace=False)
+
+
+@pytest.mark.parametrize(
+    ("language", "file"), [("cmake", "CMakeLists.txt"), ("cpp", "verify_proof.cpp")]
+)
+def test_the_library_page_quotes_the_program_that_tests_package_compiles(language, file):
+    page = Page(harness.ROOT / "docs/library.md")
+    [block] = [block for block in page.blocks() if block.language == language]
+    compiled = (harness.ROOT / "tests/package" / file).read_text().splitlines()
+    remaining = (line.strip() for line in compiled)
+    for line in filter(None, map(str.strip, block.lines)):
+        assert line in remaining
