@@ -5,7 +5,7 @@
 namespace kledger {
 namespace {
 
-void moderate(NoteFate& note, const Moderation& moderation) {
+void moderate(NoteFate& note, const Moderation& moderation, Position position) {
   using Action = Moderation::Action;
   switch (moderation.action) {
     case Action::hide:
@@ -15,6 +15,7 @@ void moderate(NoteFate& note, const Moderation& moderation) {
     case Action::uphold:
     case Action::dismiss:
       note.ruling = moderation.action == Action::uphold ? Ruling::upheld : Ruling::dismissed;
+      note.ruled_by = position;
       break;
   }
 }
@@ -35,7 +36,7 @@ void NoteFates::play(const View& view, Position position, const Statement& state
   if (before == nullptr) return;
   NoteFate after = *before;
   if (moderation != nullptr) {
-    moderate(after, *moderation);
+    moderate(after, *moderation, position);
   } else {
     // A proof's reader has not run admit(), so the signer is compared here.
     after.withdrawn |= statement.signer() == view.statement(after.position)->signer();
@@ -71,7 +72,7 @@ void NoteFates::set_listed(const NoteFate& fate, bool listed) {
   };
   if (fate.hidden) hidden_ = listed ? hidden_ + 1 : hidden_ - 1;
   if (fate.is_shown()) update(fate.is_report ? reports_ : attestations_);
-  if (!fate.hidden && fate.is_report && fate.ruling == Ruling::upheld) update(upheld_);
+  if (fate.stands_upheld()) update(upheld_);
 }
 
 std::vector<Note> notes_on(const View& view, const Digest& run) {

@@ -21,8 +21,14 @@ struct NoteFate {
   bool withdrawn = false;
   bool hidden = false;
   std::optional<Ruling> ruling{};  ///< Only a report can have one.
+  Position ruled_by = 0;           ///< The moderation that gave the ruling.
 
   [[nodiscard]] bool is_shown() const { return !withdrawn && !hidden; }
+
+  /// A reporter cannot undo a ruling by withdrawing the report.
+  [[nodiscard]] bool stands_upheld() const {
+    return is_report && !hidden && ruling == Ruling::upheld;
+  }
 };
 
 /// The fates of the notes on one run. It holds none of their words.

@@ -3,6 +3,8 @@
 #include <ranges>
 
 #include "ledger/base/text.hpp"
+#include "verifier/api/doubt_finder.hpp"
+#include "verifier/verdict/doubts.hpp"
 
 namespace kledger {
 namespace {
@@ -15,6 +17,13 @@ Error ambiguity_of(const Ref& ref, const std::vector<Digest>& candidates) {
   return {Failure::usage, code::ambiguous_ref,
           fmt::format("{} could be any of {}; give more digits", ref.str(),
                       join(Json(candidates).texts(), ", "))};
+}
+
+// The view has the whole ledger, and so can tell what a run's proof cannot.
+RecordVerdict full_verdict_on(const View& whole, const Ref& ref, Extras extras) {
+  RecordVerdict verdict = verdict_on(whole, ref, extras);
+  if (auto* record = std::get_if<Present>(&verdict.record)) add_ended_manifests(*record, whole);
+  return verdict;
 }
 
 }  // namespace
@@ -36,7 +45,7 @@ Ref require_complete(const ProvableLog& log, const Ref& ref) {
 Answer ask(const ProvableLog& log, const Ref& ref, Extras extras) {
   return match(
       complete(log, ref),
-      [&](const Ref& whole) -> Answer { return verdict_on(log, whole, extras); },
+      [&](const Ref& whole) -> Answer { return full_verdict_on(log, whole, extras); },
       [](const Unresolved& unresolved) -> Answer { return unresolved; });
 }
 
@@ -44,8 +53,8 @@ RecordVerdict require_record(const ProvableLog& log, const Ref& ref, Extras extr
                              const std::string& at) {
   const Ref whole = require_complete(log, ref);
   RecordVerdict verdict = at.empty()
-                              ? verdict_on(log, whole, extras)
-                              : verdict_on(EarlierView(log, size_at(log, at)), whole, extras);
+                              ? full_verdict_on(log, whole, extras)
+                              : full_verdict_on(EarlierView(log, size_at(log, at)), whole, extras);
   std::ignore = verdict.require_present();
   return verdict;
 }
@@ -57,6 +66,7 @@ RecordVerdict require_ranked(const Snapshot& log, const Ref& ref, const std::str
   const std::uint64_t size = verdict.as_of.size;
   if (record.run)
     record.placing = placing_of(record, [&] { return log.group(record.facts, size); });
+  DoubtFinder(log, size).add_to(record);
   if (record.statement && record.statement->statement->note() != nullptr)
     record.statement = LoggedStatement::in(log, fate_of(log, record.first, size));
   return verdict;

@@ -23,8 +23,8 @@ Answer ask(const ProvableLog& log, const Ref& ref, Extras extras = {});
 RecordVerdict require_record(const ProvableLog& log, const Ref& ref, Extras extras = {},
                              const std::string& at = "");
 
-/// As require_record(), with a run's rank and a note's fate, which come from the index's cache.
-/// A run's own notes are left for Snapshot::read_notes().
+/// As require_record(), with a run's rank and doubts and a note's fate, which come from the index's
+/// cache. A run's own notes are left for Snapshot::read_notes().
 RecordVerdict require_ranked(const Snapshot& log, const Ref& ref, const std::string& at = "");
 
 /// Says what had become of the note at `position` when the log had `size` entries.

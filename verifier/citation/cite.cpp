@@ -1,11 +1,10 @@
 #include "verifier/citation/cite.hpp"
 
-#include <cmath>
-
 #include "ledger/base/text.hpp"
 #include "ledger/json/plain.hpp"
 #include "ledger/system/http_client.hpp"
 #include "verifier/citation/tex_text.hpp"
+#include "verifier/verdict/readable.hpp"
 #include "verifier/verdict/verdict.hpp"
 
 namespace kledger {
@@ -13,22 +12,13 @@ namespace {
 
 constexpr std::size_t digits_in_key = 12;
 
-// JavaScript's toLocaleString("en-US").
-std::string with_thousands(double value) {
-  std::string digits = to_fixed(std::abs(value), 3);
-  std::size_t point = digits.find('.');
-  digits.erase(std::max(point, digits.find_last_not_of("0.") + 1));
-  while (point > 3) digits.insert(point -= 3, 1, ',');
-  return (value < 0 ? "-" : "") + digits;
-}
-
 std::string quoted_value(const Present& record) {
   const auto& primary = record.facts.primary;
   if (!primary) return "";
   if (record.kind() != Kind::serving_run)
     return fmt::format("{} ({}). ", primary->display(), primary->statistic);
-  return fmt::format("{} {} ({}, {}). ", with_thousands(primary->value), primary->unit,
-                     primary->metric, primary->statistic);
+  return fmt::format("{} ({}, {}). ", detailed_value(*primary), metric_in_words(*primary),
+                     primary->statistic);
 }
 
 std::string credit(const Present& record) {
@@ -48,16 +38,14 @@ std::string caveats_of(const Present& record) {
   std::string caveats;
   if (record.lifecycle.retraction) caveats += "Retracted. ";
   if (record.lifecycle.supersession) caveats += "Superseded. ";
-  if (record.run && !record.facts.passed() && record.facts.status != "valid")
-    caveats += fmt::format("Failed ({}). ", replace_all(record.facts.status, "_", " "));
+  if (record.run && has_failed(record.facts))
+    caveats += fmt::format("Failed ({}). ", readable_name(record.facts.status));
   return caveats;
 }
 
 std::string tex_quantity(const Present& record, const Measurement& value) {
   const std::string shown =
-      record.kind() == Kind::serving_run
-          ? with_thousands(value.value) + ' ' + (value.unit == "tokens_s" ? "tokens/s" : value.unit)
-          : value.display();
+      record.kind() == Kind::serving_run ? detailed_value(value) : value.display();
   return replace_all(replace_all(tex_text(printable(shown)), " ", "~"), ",", "{,}");
 }
 

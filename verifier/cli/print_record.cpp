@@ -2,7 +2,9 @@
 
 #include "ledger/base/text.hpp"
 #include "verifier/cli/terminal.hpp"
+#include "verifier/verdict/doubts.hpp"
 #include "verifier/verdict/explain.hpp"
+#include "verifier/verdict/readable.hpp"
 #include "verifier/verdict/sections.hpp"
 
 namespace kledger {
@@ -54,7 +56,11 @@ void print_headline(const Present& record) {
     print_line(fmt::format(" by {}: {}", supersession->successor.str(), supersession->reason),
                "SUPERSEDED", Tone::caution);
   }
+  for (const Doubt& doubt : doubts_about(record))
+    print_line(": " + doubt.str(), "IN DOUBT", Tone::caution);
   for (const Field& row : headline_rows(record)) print_field(row.label, row.value);
+  if (const auto unchecked = unchecked_doubts(record); !unchecked.empty())
+    print_field("not checked", join(unchecked, "; "));
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include "verifier/cli/print_rows.hpp"
 
-#include <map>
-
 #include "ledger/base/text.hpp"
 #include "verifier/cli/terminal.hpp"
 
@@ -35,13 +33,7 @@ void print_row(const Checked& row) {
 }
 
 void print_totals(std::span<const Checked> rows) {
-  std::map<CitationStatus, std::size_t> counts;
-  for (const Checked& row : rows) ++counts[row.status];
-  std::vector<std::string> totals;
-  totals.reserve(counts.size());
-  for (const auto& [status, count] : counts)
-    totals.push_back(fmt::format("{} {}", count, name_of(status)));
-  if (rows.size() > 1) say("{}. {}", join(totals, ", "), PaperSummary::of(rows).str());
+  if (rows.size() > 1) say("{}", PaperSummary::of(rows).str());
 }
 
 std::string escaped(std::string_view text) {

@@ -11,6 +11,7 @@
 #include "verifier/cli/print_record.hpp"
 #include "verifier/cli/session.hpp"
 #include "verifier/search/words.hpp"
+#include "verifier/verdict/doubts.hpp"
 #include "verifier/verdict/explain.hpp"
 #include "verifier/verdict/to_json.hpp"
 
@@ -179,6 +180,8 @@ void print_note_row(const Json& row) {
   say("{:>7}  {:<9}  {}  {}  {}{}", row["index"].count(), row["state"].text(),
       row["at"].text().substr(0, 10), row["run"].text().substr(0, 23), row["event"].text(),
       about.empty() ? "" : fmt::format(" ({}): {}", about, row["note"].text()));
+  if (row.has("ruling"))
+    say("{:>7}  a maintainer {} it: {}", "", row["ruling"].text(), row["rulingReason"].text());
 }
 
 int list_all_notes(Session& session) {
@@ -192,7 +195,7 @@ std::vector<CitationWriter> citations_named(Session& session) {
   std::vector<CitationWriter> citations;
   std::set<Digest> cited;
   for (const std::string& ref : session.arguments.list("REF")) {
-    const RecordVerdict verdict = session.show(Ref::parse(ref));
+    const RecordVerdict verdict = session.show(Ref::parse(ref), {.notes = true});
     const Present& record = verdict.require_present();
     if (!cited.insert(record.digest).second) continue;
     const Location& location = session.ledger().location();
@@ -203,6 +206,8 @@ std::vector<CitationWriter> citations_named(Session& session) {
     citations.emplace_back(record, home, now());
     if (!record.lifecycle.active())
       remark(fmt::format("warning: {} is {}", ref, name_of(record.lifecycle.state())));
+    for (const Doubt& doubt : doubts_about(record))
+      remark(fmt::format("warning: {} is in doubt: {}", ref, doubt.str()));
   }
   return citations;
 }

@@ -119,7 +119,8 @@ RecordVerdict Session::show(const Ref& ref, Extras extras, const std::string& at
   RecordVerdict verdict =
       at.empty() ? source.verdict_on(ref, extras) : source.verdict_at(ref, extras, at);
   std::ignore = verdict.require_present();
-  return verdict;
+  const auto size = at.empty() ? std::nullopt : std::optional(verdict.as_of.size);
+  return source.with_doubts(std::move(verdict), size);
 }
 
 // A publisher's signature binds an id to its digest, so this need not wait for the witnesses.

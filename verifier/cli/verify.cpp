@@ -54,7 +54,8 @@ void print_verdict(const Checked& checked) {
   const std::string_view status = name_of(checked.status);
   if (const Present* record = checked.record()) {
     print_line(": " + record->digest.str(), status,
-               checked.status == CitationStatus::good ? Tone::good : Tone::caution);
+               checked.status == CitationStatus::good && !checked.is_in_doubt() ? Tone::good
+                                                                                : Tone::caution);
     print_summary(*record);
     print_warnings(record->warnings);
   } else {
@@ -69,6 +70,7 @@ void print_verdicts(const std::vector<Checked>& results) {
     const Present* record = result.record();
     say("{:<18}  {}  {}", name_of(result.status),
         record != nullptr ? record->digest.str() : result.verdict->ref.str(), result.detail);
+    for (const std::string& caution : result.cautions) say("  {:<16}  {}", "note", caution);
   }
   print_as_of(std::ranges::min_element(results, {}, [](const Checked& result) {
                 return result.verdict->as_of.size;
@@ -89,7 +91,8 @@ int verify_saved(Session& session, const PaperInput& input) {
   std::vector<Checked> results;
   PlainJson verdicts;
   read_proofs(input.content, input.unread, input.file, [&](const Json& bundle) {
-    verdicts.push_back(*results.emplace_back(check_verdict(source.add_saved(bundle))).verdict);
+    verdicts.push_back(
+        *results.emplace_back(check_verdict(source.with_doubts(source.add_saved(bundle)))).verdict);
   });
   std::vector<Checked> all = results;
   for (const Checked& saved : results)
@@ -253,8 +256,8 @@ int verify(Session& session) {
                 [&](const Json& bundle) { source.add_saved(bundle); });
   }
   if (!one_name) return verify_documents(session, source, inputs);
-  const Checked checked =
-      check_verdict(source.verdict_on(Ref::parse(subjects.front()), extras_in(arguments)));
+  const Checked checked = check_verdict(
+      source.with_doubts(source.verdict_on(Ref::parse(subjects.front()), extras_in(arguments))));
   if (!session.wants_json()) print_verdict(checked);
   return conclude(session, source, *checked.verdict, exit_code_of(checked.status));
 }

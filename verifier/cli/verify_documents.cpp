@@ -13,6 +13,11 @@
 namespace kledger {
 namespace {
 
+bool lacks_manifests_fate(const Checked& row) {
+  const Present* record = row.record();
+  return record != nullptr && record->run && !record->run->ended_manifests;
+}
+
 class DocumentReport {
  public:
   DocumentReport(Session& session, ProofSource& source) : session_(session), source_(source) {}
@@ -67,6 +72,8 @@ class DocumentReport {
     if (!session_.wants_json()) {
       session_.arguments.text("--format") == "github" ? print_annotations(rows, strict)
                                                       : print_rows(rows);
+      if (std::ranges::any_of(rows, lacks_manifests_fate))
+        say("Not checked: corrections of the manifests that the runs name. That takes a ledger.");
       if (source_.oldest_as_of()) print_as_of(*source_.oldest_as_of());
       return conclude(session_, source_, {}, exit_code);
     }
@@ -83,7 +90,10 @@ class DocumentReport {
 
  private:
   Answer ask(const Ref& ref, Extras wished) {
-    return source_.ask(ref, extras_in(session_.arguments), wished);
+    Answer answer = source_.ask(ref, extras_in(session_.arguments), wished);
+    if (auto* verdict = std::get_if<RecordVerdict>(&answer))
+      *verdict = source_.with_doubts(std::move(*verdict));
+    return answer;
   }
 
   std::vector<Checked> check_citations() {

@@ -6,6 +6,7 @@
 #include "ledger/base/bytes.hpp"
 #include "ledger/base/text.hpp"
 #include "ledger/json/print.hpp"
+#include "verifier/verdict/doubts.hpp"
 #include "verifier/verdict/explain.hpp"
 
 namespace kledger {
@@ -110,7 +111,7 @@ Answer ProofSource::ask_saved(const Ref& ref, Extras extras) const {
 Answer ProofSource::ask_ledger(const Ref& ref, Extras extras) {
   const Saved* saved = find_saved(ref);
   if (saved != nullptr) extras = extras | saved->verdict.extras;
-  const auto fetched = fetch(ref, extras);
+  const auto fetched = fetch(ref, extras, saves_to());
   if (const auto* unresolved = std::get_if<Unresolved>(&fetched)) return *unresolved;
   const auto& proof = std::get<Proof>(fetched);
   RecordVerdict verdict = proof.verdict();
@@ -137,15 +138,46 @@ RecordVerdict ProofSource::verdict_at(const Ref& ref, Extras extras, const std::
                              {proof.policies().origin, size, *time});
 }
 
+RecordVerdict ProofSource::with_doubts(RecordVerdict verdict, std::optional<std::uint64_t> size) {
+  auto* run = std::get_if<Present>(&verdict.record);
+  if (run == nullptr || !run->run) return verdict;
+  try {
+    add_ended_manifests(*run,
+                        [&](const Digest& manifest) { return proven_lifecycle(manifest, size); });
+    if (!run->run->upheld_reports) {
+      const Proof proof = unsaved_proof(run->digest, {.notes = true});
+      run->run->upheld_reports = upheld_reports(
+          proof, notes_on(EarlierView(proof, size.value_or(proof.size())), run->digest));
+    }
+  } catch (const Error& error) {
+    if (error.failure() != Failure::uncheckable && error.code() != code::too_large) throw;
+    if (ledger_ != nullptr)
+      unchecked_.insert(fmt::format("doubts about a run may be missing: {}", error.what()));
+  }
+  return verdict;
+}
+
+Lifecycle ProofSource::proven_lifecycle(const Digest& manifest, std::optional<std::uint64_t> size) {
+  if (size) return lifecycle_of(EarlierView(unsaved_proof(manifest, {}), *size), manifest);
+  if (!lifecycles_.contains(manifest))
+    lifecycles_[manifest] = lifecycle_of(unsaved_proof(manifest, {}), manifest);
+  return lifecycles_[manifest];
+}
+
 PolicyHistory ProofSource::policies() {
   return require_proof(Ref(trust_ ? trust_->genesis() : Digest()), {}).policies();
 }
 
 Proof ProofSource::require_proof(const Ref& ref, Extras extras) {
-  return require_resolved(fetch(ref, extras));
+  return require_resolved(fetch(ref, extras, saves_to()));
 }
 
-std::variant<Proof, Unresolved> ProofSource::fetch(const Ref& ref, Extras extras) {
+Proof ProofSource::unsaved_proof(const Digest& record, Extras extras) {
+  if (ledger_ == nullptr) throw uncheckable(code::no_proof, "there is no ledger to ask");
+  return require_resolved(fetch(Ref(record), extras, nullptr));
+}
+
+std::variant<Proof, Unresolved> ProofSource::fetch(const Ref& ref, Extras extras, ProofFile* file) {
   Parameters query;
   if (extras.notes) query["notes"] = "true";
   if (extras.rank) query["rank"] = "true";
@@ -175,7 +207,7 @@ std::variant<Proof, Unresolved> ProofSource::fetch(const Ref& ref, Extras extras
   }
   remember(proof.checkpoint());
   require_fresh(proof.checkpoint(), AsOf::end_of(proof).time);
-  if (options_.saves_to != nullptr) options_.saves_to->add(canonical(bundle) + '\n');
+  if (file != nullptr) file->add(canonical(bundle) + '\n');
   return proof;
 }
 

@@ -58,6 +58,11 @@ class ProofSource : Pinned {
   /// Gives the verdict as it was at an earlier size or date, which only a ledger can place.
   RecordVerdict verdict_at(const Ref& ref, Extras extras, const std::string& at);
 
+  /// Proves what a run's own proof leaves out of doubts_about(): with further proofs from the
+  /// ledger, which are not saved. What cannot be had stays unchecked, so this throws only if a
+  /// proof is false. It is as of the ledger's present, unless a `size` is given.
+  RecordVerdict with_doubts(RecordVerdict verdict, std::optional<std::uint64_t> size = {});
+
   PolicyHistory policies();
 
   /// Gives the ledger's proof itself, for rules that are to be applied to it.
@@ -90,7 +95,9 @@ class ProofSource : Pinned {
   [[nodiscard]] const Saved* find_saved(const Ref& ref) const;
   [[nodiscard]] Answer ask_saved(const Ref& ref, Extras extras) const;
   Answer ask_ledger(const Ref& ref, Extras extras);
-  std::variant<Proof, Unresolved> fetch(const Ref& ref, Extras extras);
+  Lifecycle proven_lifecycle(const Digest& manifest, std::optional<std::uint64_t> size);
+  std::variant<Proof, Unresolved> fetch(const Ref& ref, Extras extras, ProofFile* saves_to);
+  Proof unsaved_proof(const Digest& record, Extras extras);
   void require_extends(const Checkpoint& earlier, const Checkpoint& later, std::string_view whose);
   void remember(const Checkpoint& checkpoint);
 
@@ -102,6 +109,7 @@ class ProofSource : Pinned {
   std::set<std::pair<Hash, Hash>> consistent_roots_;
   std::map<Ref, std::shared_ptr<const Saved>> saved_;
   std::map<Question, Answer> answers_;
+  std::map<Digest, Lifecycle> lifecycles_;  // Of the manifests that runs name, at present.
   std::map<std::uint64_t, Checkpoint> saved_checkpoints_;
   std::optional<AsOf> oldest_;
   std::vector<Change> changes_;

@@ -4,7 +4,9 @@
 #include <set>
 
 #include "ledger/base/text.hpp"
+#include "verifier/verdict/doubts.hpp"
 #include "verifier/verdict/explain.hpp"
+#include "verifier/verdict/readable.hpp"
 
 namespace kledger {
 namespace {
@@ -162,18 +164,10 @@ std::set<std::size_t> said_to_have_a_rank(const PaperClaims& claims) {
 
 std::vector<std::string> cautions_on(const Present& record) {
   std::vector<std::string> cautions;
-  if (!record.run) return cautions;
-  if (const Tally tally = Tally::of(record.run->reruns); tally.disagreed > 0)
-    cautions.push_back(fmt::format("{} of its {} disagreed with it", tally.disagreed,
-                                   counted(tally.total(), "controlled rerun")));
+  for (const Doubt& doubt : doubts_about(record)) cautions.push_back(doubt.str());
   if (!record.notes) return cautions;
   std::size_t disputes = 0;
-  for (const LoggedStatement& logged : record.notes->reports) {
-    if (logged.ruling == Ruling::upheld)
-      cautions.push_back(fmt::format("a maintainer upheld a report of {}",
-                                     name_of(logged.statement->as<Report>()->reason)));
-    disputes += logged.ruling ? 0 : 1;
-  }
+  for (const LoggedStatement& logged : record.notes->reports) disputes += logged.ruling ? 0 : 1;
   for (const LoggedStatement& logged : record.notes->attestations) {
     const Attestation::Type type = logged.statement->as<Attestation>()->type;
     disputes += type == Attestation::Type::could_not_reproduce ||
@@ -221,7 +215,7 @@ Checked check_verdict(std::shared_ptr<const RecordVerdict> verdict) {
     checked.detail = record->description.title();
     if (record->run)
       checked.detail +=
-          fmt::format("; {}; {}", record->facts.result(), level_and_tally(*record->run));
+          fmt::format("; {}; {}", detailed_result(record->facts), level_and_tally(*record->run));
   }
   if (record != nullptr) checked.cautions = cautions_on(*record);
   checked.verdict = std::move(verdict);

@@ -4,6 +4,7 @@
 // and judge (judge.hpp).
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -48,10 +49,14 @@ struct Checked {
   [[nodiscard]] const Present* record() const { return verdict ? verdict->present() : nullptr; }
   [[nodiscard]] bool has(Claim::Result result) const;
 
+  /// Whether it is of a run that doubts_about() has something on.
+  [[nodiscard]] bool is_in_doubt() const;
+
   /// Whether it is of a run, and no number was compared with that.
   [[nodiscard]] bool has_no_number() const;
 
-  /// Returns `detail`, or just the record's title where the claims say what is wrong.
+  /// Returns `detail`, with the title of a record that has ended, or just the title where the
+  /// claims say what is wrong.
   [[nodiscard]] std::string heading() const;
 };
 
@@ -62,6 +67,8 @@ struct PaperSummary {
   std::size_t contradicted = 0;
   std::size_t doubtful = 0;
   std::size_t without_numbers = 0;  ///< References to runs for which no number was compared.
+  std::size_t in_doubt = 0;
+  std::map<CitationStatus, std::size_t> statuses{};
 
   static PaperSummary of(std::span<const Checked> rows);
   [[nodiscard]] std::string str() const;

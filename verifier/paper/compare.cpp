@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "verifier/paper/pattern.hpp"
+#include "verifier/verdict/readable.hpp"
 #include "verifier/verdict/sections.hpp"
 
 namespace kledger {
@@ -84,6 +85,15 @@ Agreement::Level level_of_statistic(const Mention& mention, const Measurement& m
   return mention.statistic_is_label ? Agreement::differs : Agreement::may_differ;
 }
 
+// A citation gives its metric by KernelIndex's name for it, or in the words of `cite`.
+bool names_another_metric(const Mention& mention, const Measurement& measured,
+                          const std::vector<Measurement>& all) {
+  if (contains(mention.metric, "_"))
+    return letters_and_digits(mention.metric) != letters_and_digits(measured.metric);
+  return !mention.metric.empty() && mention.metric != metric_in_words(measured) &&
+         std::ranges::count(all, mention.metric, metric_in_words) > 0;
+}
+
 std::optional<Agreement> compare_value(const Mention& mention, const Present& run) {
   const std::vector<Measurement> all = measurements_of(run);
   if (all.empty()) {
@@ -114,16 +124,14 @@ std::optional<Agreement> compare_value(const Mention& mention, const Present& ru
     if (level == Agreement::differs && contains(mention.quoted, " s (") &&
         level_of(mention, base.value * 1e6) == Agreement::agrees)
       level = Agreement::may_differ;
-    const bool is_other_metric =
-        !mention.metric.empty() && contains(mention.metric, "_") &&
-        letters_and_digits(mention.metric) != letters_and_digits(measured.metric);
+    const bool is_other_metric = names_another_metric(mention, measured, all);
     if (is_other_metric) level = Agreement::differs;
     if (best && best->level <= level) continue;
-    best = {level, fmt::format("{} ({}{})", measured.display(),
+    best = {level, fmt::format("{} ({}{})", detailed_value(measured),
                                is_other_metric ? measured.metric + ", " : "", measured.statistic)};
   }
   if (!best && mention.statistic_is_label)
-    return Agreement{Agreement::may_differ, all.front().display()};
+    return Agreement{Agreement::may_differ, detailed_value(all.front())};
   if (best && best->level == Agreement::agrees && run.kind() == Kind::benchmark_run &&
       !run.facts.passed())
     return Agreement{Agreement::may_differ,
@@ -215,7 +223,7 @@ std::optional<Agreement> compare(const Mention& mention, const Present& subject,
   const double speedup = lower_is_better ? b->value / a->value : a->value / b->value;
   const std::string recorded =
       fmt::format("{}× {} ({} against {})", to_fixed(std::max(speedup, 1 / speedup), 2),
-                  speedup >= 1 ? "faster" : "slower", a->display(), b->display());
+                  speedup >= 1 ? "faster" : "slower", detailed_value(*a), detailed_value(*b));
   const bool is_backwards = mention.direction == (speedup > 1 ? Mention::Direction::slower
                                                               : Mention::Direction::faster) &&
                             speedup != 1;

@@ -3,6 +3,8 @@
 #include "ledger/base/text.hpp"
 #include "ledger/json/plain.hpp"
 #include "verifier/paper/check.hpp"
+#include "verifier/verdict/doubts.hpp"
+#include "verifier/verdict/to_json.hpp"
 
 namespace kledger {
 namespace {
@@ -23,6 +25,10 @@ std::string explain(const Claim& claim) {
   return fmt::format("it quotes {}, but the record has {}", quoted, claim.recorded);
 }
 
+bool Checked::is_in_doubt() const {
+  return record() != nullptr && !doubts_about(*record()).empty();
+}
+
 bool Checked::has_no_number() const {
   return record() != nullptr && record()->run && !is_of_manifest &&
          status != CitationStatus::misquoted &&
@@ -31,6 +37,8 @@ bool Checked::has_no_number() const {
 }
 
 std::string Checked::heading() const {
+  if (status == CitationStatus::retracted || status == CitationStatus::superseded)
+    return fmt::format("{}; {}", record()->heading(), detail);
   if (!has(Claim::Result::contradicted)) return detail;
   if (record() == nullptr) return "";
   const Lifecycle& lifecycle = record()->lifecycle;
@@ -41,7 +49,9 @@ std::string Checked::heading() const {
 PaperSummary PaperSummary::of(std::span<const Checked> rows) {
   PaperSummary summary;
   for (const Checked& row : rows) {
+    ++summary.statuses[row.status];
     if (row.status == CitationStatus::ignored) continue;
+    if (row.is_in_doubt()) ++summary.in_doubt;
     ++summary.references;
     for (const Claim& claim : row.claims) {
       const bool is_number = claim.kind <= ClaimKind::score;
@@ -55,9 +65,16 @@ PaperSummary PaperSummary::of(std::span<const Checked> rows) {
 }
 
 std::string PaperSummary::str() const {
-  return fmt::format("{} confirmed, {} contradicted, {} doubtful; {} with no number to check.",
-                     counted(numbers_confirmed, "number"), counted(contradicted, "claim"), doubtful,
-                     counted(without_numbers, "reference"));
+  std::vector<std::string> totals;
+  totals.reserve(statuses.size());
+  for (const auto& [status, count] : statuses)
+    totals.push_back(fmt::format("{} {}", count, name_of(status)));
+  return fmt::format(
+      "{}{}. {} confirmed, {} contradicted, {} doubtful; {} with no number to check.",
+      join(totals, ", "),
+      in_doubt > 0 ? fmt::format("; {} in doubt", counted(in_doubt, "cited run")) : "",
+      counted(numbers_confirmed, "number"), counted(contradicted, "claim"), doubtful,
+      counted(without_numbers, "reference"));
 }
 
 void to_json(PlainJson& out, const Claim& claim) {
@@ -79,18 +96,20 @@ void to_json(PlainJson& out, const Checked& row) {
   const Present* record = row.record();
   if (record == nullptr) return;
   out["digest"] = record->digest;
-  if (record->run) out["evidence"] = record->run->level;
+  if (record->run) {
+    out["evidence"] = record->run->level;
+    add_doubts_json(out, *record);
+  }
   if (!record->statement) out["lifecycle"] = record->lifecycle.state();
   if (record->lifecycle.supersession)
     out["supersededBy"] = record->lifecycle.supersession->successor;
 }
 
 void to_json(PlainJson& out, const PaperSummary& summary) {
-  out = {{"references", summary.references},
-         {"numbersConfirmed", summary.numbers_confirmed},
-         {"contradicted", summary.contradicted},
-         {"doubtful", summary.doubtful},
-         {"withoutNumbers", summary.without_numbers}};
+  out = {
+      {"references", summary.references},          {"numbersConfirmed", summary.numbers_confirmed},
+      {"contradicted", summary.contradicted},      {"doubtful", summary.doubtful},
+      {"withoutNumbers", summary.without_numbers}, {"inDoubt", summary.in_doubt}};
 }
 
 }  // namespace kledger

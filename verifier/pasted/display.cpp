@@ -1,12 +1,12 @@
 #include "verifier/pasted/display.hpp"
 
 #include <cmath>
-#include <limits>
 
 #include "ledger/base/errors.hpp"
 #include "ledger/base/text.hpp"
 #include "ledger/json/print.hpp"
 #include "ledger/manifest/measurement.hpp"
+#include "verifier/verdict/readable.hpp"
 
 namespace kledger {
 namespace {
@@ -34,20 +34,6 @@ std::string spread_text(const Json& primary) {
 }
 
 }  // namespace
-
-std::string with_thousands(double value) {
-  const double size = std::abs(value);
-  std::string text = format_number(size);
-  const std::size_t point = text.find('.');
-  if (contains(text, "e") || (point != std::string::npos && text.size() - point > 4)) {
-    text = to_fixed(std::nextafter(size, std::numeric_limits<double>::max()), 3);
-    text.erase(text.find_last_not_of('0') + 1);
-    if (text.ends_with('.')) text.pop_back();
-  }
-  for (std::size_t end = std::min(text.find('.'), text.size()); end > 3; end -= 3)
-    text.insert(end - 3, ",");
-  return (value < 0 ? "-" : "") + text;
-}
 
 std::string primary_text(const Json& primary) {
   const std::uint64_t samples = primary["sampleCount"].count();

@@ -9,9 +9,6 @@
 
 namespace kledger {
 
-/// JavaScript's `toLocaleString("en-US")`, which rounds the shortest decimal form to three places.
-std::string with_thousands(double value);
-
 /// Returns `8.12 µs ±0.03 · median of 200`.
 std::string primary_text(const Json& primary);
 

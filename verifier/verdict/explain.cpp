@@ -188,6 +188,8 @@ std::vector<std::string> changes_between(const RecordVerdict& then, const Record
   if (a->placing && b->placing)
     compare("its rank", rank_or_none(*a->placing), rank_or_none(*b->placing));
   if (a->notes && b->notes) {
+    compare("its count of upheld reports", a->run->upheld_reports.value().size(),
+            b->run->upheld_reports.value().size());
     compare("its count of attestations", a->notes->attestations.size(),
             b->notes->attestations.size());
     compare("its count of reports", a->notes->reports.size(), b->notes->reports.size());

@@ -3,6 +3,7 @@
 #include "ledger/base/text.hpp"
 #include "ledger/json/print.hpp"
 #include "verifier/verdict/explain.hpp"
+#include "verifier/verdict/readable.hpp"
 #include "verifier/verdict/verdict.hpp"
 
 namespace kledger {
@@ -123,7 +124,7 @@ Section workload(Json spec) {
   return section_of("Workload", spec);
 }
 
-Section measurements(const Json& spec) {
+Section measurements(Kind kind, const Json& spec) {
   Section section{"Measurements"};
   for (const auto& [statistic, value] : spec["timing"]["latencyNs"].members()) {
     std::vector<std::string> shown;
@@ -133,8 +134,12 @@ Section measurements(const Json& spec) {
   }
   add(section.rows, "samples", plain(spec["timing"]["samples"]));
   for (const Json& m : spec["measurements"].items()) {
-    add(section.rows, m["metric"].text() + " · " + m["statistic"].text(),
-        Measurement{"", "", m["unit"].text(), m["value"].number().value_or(0)}.display());
+    const Measurement measured{m["metric"].text(), m["statistic"].text(), m["unit"].text(),
+                               m["value"].number().value_or(0)};
+    add(section.rows,
+        kind == Kind::serving_run ? readable_metric(measured)
+                                  : measured.metric + " · " + measured.statistic,
+        detailed_value(measured));
   }
   if (section.rows.empty()) section.remark = "The run measured nothing.";
   return section;
@@ -220,7 +225,7 @@ Rows headline_rows(const Present& record) {
   if (!record.run) return rows;
   const auto& primary = record.facts.primary;
   add(rows, "result",
-      record.facts.result() + (primary ? fmt::format(" ({})", primary->statistic) : ""));
+      detailed_result(record.facts) + (primary ? fmt::format(" ({})", primary->statistic) : ""));
   add(rows, "", sol_line(record));
   add(rows, "observed", observed_date(record));
   if (const auto& placing = record.placing) {
@@ -234,7 +239,8 @@ Rows headline_rows(const Present& record) {
       fmt::format("{}: {}", name_of(record.run->level),
                   record.run->level == Level::verified ? tally : why_this_level(*record.run)));
   if (record.run->level != Level::verified) add(rows, "reruns", tally);
-  add(rows, "next level needs", join(lacks_for_next_level(record), "; "));
+  if (!has_failed(record.facts))
+    add(rows, "next level needs", join(lacks_for_next_level(record), "; "));
   add(rows, "lifecycle", std::string(name_of(record.lifecycle.state())));
   return rows;
 }
@@ -246,13 +252,13 @@ std::vector<Section> sections_of(const Present& record, const Holds& holds) {
       return {identity(record),
               correctness(spec),
               workload(record.spec_of(Part::workload)),
-              measurements(spec),
+              measurements(record.kind(), spec),
               protocol(record.spec_of(Part::protocol)),
               environment(record.spec_of(Part::environment)),
               artifacts(record, holds)};
     case Kind::serving_run:
       return {identity(record),
-              measurements(spec),
+              measurements(record.kind(), spec),
               section_of("Topology", spec["topology"]),
               section_of("Harness", spec["harness"]),
               section_of("Model", record.spec_of(Part::model)),
@@ -269,7 +275,7 @@ std::vector<Section> sections_of(const Present& record, const Holds& holds) {
 
 Rows attestation_rows(const Attestation& attestation) {
   Rows rows;
-  if (attestation.measured) add(rows, "measured", attestation.measured->display());
+  if (attestation.measured) add(rows, "measured", detailed_value(*attestation.measured));
   add(rows, "environment", attestation.environment);
   return rows;
 }

@@ -1,5 +1,6 @@
 #include "verifier/verdict/to_json.hpp"
 
+#include "verifier/verdict/doubts.hpp"
 #include "verifier/verdict/explain.hpp"
 
 namespace kledger {
@@ -77,6 +78,19 @@ PlainJson present_json(const Present& record) {
 
 }  // namespace
 
+void add_doubts_json(PlainJson& out, const Summary& run) {
+  out["doubts"] = PlainJson::array();
+  for (const Doubt& doubt : doubts_about(run)) {
+    PlainJson& json = out["doubts"].emplace_back(
+        PlainJson{{"ground", doubt.ground}, {"label", doubt.label}, {"finding", doubt.finding}});
+    set_if_given(json, "reason", doubt.reason);
+    set_if_given(json, "about", doubt.about);
+    set_if_given(json, "at", doubt.at);
+  }
+  if (const auto unchecked = unchecked_doubts(run); !unchecked.empty())
+    out["doubtsUnchecked"] = unchecked;
+}
+
 void to_json(PlainJson& out, const RecordVerdict& verdict) {
   out = match(
       verdict.record, [](const Present& record) { return present_json(record); },
@@ -108,6 +122,7 @@ void to_json(PlainJson& out, const Summary& summary) {
   out["hasSource"] = run.evidence.has_source;
   out["comparisonKey"] = run.comparison_key;
   out["rerunOf"] = run.rerun_of;
+  add_doubts_json(out, summary);
 }
 
 void to_json(PlainJson& out, const GroupSummary& group) {
@@ -133,6 +148,7 @@ void to_json(PlainJson& out, const LoggedStatement& logged) {
   for (const PublicKey& key : statement.signed_by) out["signers"].push_back(key.fingerprint());
   for (const Subject& subject : statement.subjects) out["subjects"].push_back(subject.digest);
   set_if_given(out, "ruling", logged.ruling);
+  set_if_given(out, "rulingReason", logged.ruling_reason);
 }
 
 void to_json(PlainJson& out, const Rerun& rerun) {

@@ -17,6 +17,9 @@ void to_json(PlainJson& out, const AsOf& as_of);
 void to_json(PlainJson& out, const Measurement& measurement);
 void to_json(PlainJson& out, const Warning& warning);
 
+/// Sets `doubts`, and `doubtsUnchecked` if some could not be looked for.
+void add_doubts_json(PlainJson& out, const Summary& run);
+
 /// Gives the policy in force.
 void to_json(PlainJson& out, const PolicyHistory& history);
 

@@ -6,6 +6,7 @@
 #include "ledger/json/print.hpp"
 #include "ledger/manifest/comparison.hpp"
 #include "ledger/manifest/schemas.hpp"
+#include "verifier/verdict/doubts.hpp"
 
 namespace kledger {
 namespace {
@@ -48,9 +49,11 @@ Placing placing_in(const Group& group, const Group::Place& place) {
           Placing::InGroup{group.ranked, group.source_native, leader}};
 }
 
-Notes shown_notes(const View& view, const Digest& run) {
-  Notes notes;
-  for (const Note& note : notes_on(view, run)) {
+void add_notes(Present& run, const View& view) {
+  Notes& notes = run.notes.emplace();
+  const std::vector<Note> all = notes_on(view, run.digest);
+  run.run->upheld_reports = upheld_reports(view, all);
+  for (const Note& note : all) {
     if (note.hidden || note.withdrawn) {
       ++(note.hidden ? notes.hidden : notes.withdrawn);
     } else {
@@ -58,7 +61,6 @@ Notes shown_notes(const View& view, const Digest& run) {
           .push_back(LoggedStatement::in(view, note));
     }
   }
-  return notes;
 }
 
 LoggedStatement statement_at(const View& view, Position position, Extras extras) {
@@ -81,7 +83,7 @@ void add_run_details(Present& run, const View& view, Extras extras) {
   if (extras.rank)
     run.placing =
         placing_of(run, [&] { return std::make_shared<Group>(group_of(view, run.facts)); });
-  if (extras.notes) run.notes = shown_notes(view, run.digest);
+  if (extras.notes) add_notes(run, view);
   run.warnings.insert(run.warnings.end(), run.run->warnings.begin(), run.run->warnings.end());
 }
 
@@ -127,7 +129,9 @@ LoggedStatement LoggedStatement::in(const View& view, Position position) {
 }
 
 LoggedStatement LoggedStatement::in(const View& view, const Note& note) {
-  return {note.position, view.entry(note.position).at, note.statement, note.hidden, note.ruling};
+  return {note.position,  view.entry(note.position).at,
+          note.statement, note.hidden,
+          note.ruling,    note.ruling ? reason_for_ruling(view, note) : ""};
 }
 
 LoggedStatement LoggedStatement::in(const View& view, const NoteFate& fate) {

@@ -56,9 +56,27 @@ struct Description {
 /// Returns a manifest with its metadata, as its author would write it.
 Json authored_manifest(Kind kind, const Description& description, const Json& spec);
 
+/// A manifest that a run names, and that is retracted or superseded.
+struct EndedManifest {
+  Part part;
+  Digest digest;
+  Lifecycle lifecycle;
+};
+
+struct UpheldReport {
+  Digest report;
+  Report::Reason reported_as;
+  std::string reason;  ///< The maintainer's.
+  Time at;             ///< Of the ruling.
+};
+
 struct RunSummary : Assessment {
   std::optional<Digest> comparison_key;  ///< A benchmark run has one once its workload stands.
   std::optional<Digest> rerun_of;
+
+  /// A run's plain proof covers neither, so each is unset until it has been looked for.
+  std::optional<std::vector<EndedManifest>> ended_manifests{};
+  std::optional<std::vector<UpheldReport>> upheld_reports{};
 };
 
 /// What one row of a list says of a standing record.
@@ -77,6 +95,7 @@ struct LoggedStatement {
   std::shared_ptr<const Statement> statement;
   bool hidden = false;  ///< If so, its words are not shown.
   std::optional<Ruling> ruling{};
+  std::string ruling_reason{};
 
   static LoggedStatement in(const View& view, Position position);
   static LoggedStatement in(const View& view, const Note& note);

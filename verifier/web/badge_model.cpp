@@ -1,12 +1,14 @@
 // A run's value, level and lifecycle as a picture, for a README.
 
+#include <array>
 #include <string>
 #include <vector>
 
 #include "ledger/base/text.hpp"
+#include "verifier/api/doubt_finder.hpp"
+#include "verifier/verdict/readable.hpp"
 #include "verifier/web/models.hpp"
 #include "verifier/web/pages.hpp"
-#include "verifier/web/readable.hpp"
 #include "verifier/web/render.hpp"
 
 namespace kledger {
@@ -35,36 +37,37 @@ BadgePart value_part(const Summary& run) {
     text = std::string(first_characters(text, longest_badge_value - 1)) + "…";
   if (const std::string failure = readable_failure(run.facts); !failure.empty())
     text += ", " + failure;
+  if (has_failed(run.facts)) return {text, badge_colour::bad};
   return {text, run.lifecycle.active() ? badge_colour::value : badge_colour::plain};
 }
 
-// Only a run that is still good, and that no rerun has disagreed with, is shown in green.
 BadgePart level_part(const Summary& run) {
+  constexpr std::array colours{badge_colour::plain, badge_colour::good, badge_colour::caution};
   const Tally tally = Tally::of(run.run->reruns);
-  const bool is_good = run.run->level >= Level::verified && run.lifecycle.active();
   BadgePart part{std::string(name_of(run.run->level)),
-                 is_good ? badge_colour::good : badge_colour::plain};
+                 colours[static_cast<std::size_t>(standing_of(run))]};
   if (tally.total() > 0)
     part.text += fmt::format(", {} of {} agreed", tally.agreed, counted(tally.total(), "rerun"));
-  if (tally.disagreed > 0) part.colour = badge_colour::caution;
   return part;
 }
 
-std::vector<BadgePart> badge_parts(const View& log, const RecordVerdict& verdict) {
+std::vector<BadgePart> badge_parts(const Snapshot& log, const RecordVerdict& verdict) {
   if (const auto* absent = std::get_if<Absent>(&verdict.record);
       absent != nullptr && absent->revoked_entry)
     return {{"void: its key was revoked", badge_colour::bad}};
-  const Present& run = verdict.require_present();
+  Summary run = verdict.require_present();
   if (!run.run)
     throw refused(code::not_found, "{} is not a run, so has no badge", run.digest.str());
+  DoubtFinder(log).add_to(run);
   const char* ended = run.lifecycle.retraction ? badge_colour::bad : badge_colour::caution;
   std::vector<BadgePart> parts{value_part(run),
                                level_part(run),
                                {std::string(name_of(run.lifecycle.state())),
                                 run.lifecycle.active() ? badge_colour::ink : ended}};
-  for (const Reference& named : references_of(run.facts)) {
-    if (lifecycle_of(log, named.digest).retraction)
-      parts.push_back({fmt::format("{} retracted", name_of(named.part)), badge_colour::bad});
+  for (const Doubt& doubt : doubts_about(run)) {
+    // The level's part has the tally.
+    if (doubt.ground != Doubt::Ground::reruns_disagreed && doubt.label != parts.back().text)
+      parts.push_back({doubt.label, doubt.is_grave() ? badge_colour::bad : badge_colour::caution});
   }
   return parts;
 }

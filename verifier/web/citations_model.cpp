@@ -10,7 +10,9 @@ using Result = Claim::Result;
 
 const char* tone_of(const Checked& row) {
   if (exit_code_of(row.status) == 1 || row.status == CitationStatus::retracted) return "bad";
-  return row.status == CitationStatus::good && !row.has(Result::doubtful) ? "good" : "caution";
+  return row.status == CitationStatus::good && !row.has(Result::doubtful) && !row.is_in_doubt()
+             ? "good"
+             : "caution";
 }
 
 // Pasted text has no name, so its places are only lines.
@@ -34,6 +36,7 @@ PlainJson row_model(const Checked& row, bool is_pasted) {
           {"name", row.cited},
           {"status", row.status},
           {"tone", tone_of(row)},
+          {"isInDoubt", row.is_in_doubt()},
           {"detail", row.heading()},
           {"claims", claims},
           {"cautions", row.cautions},

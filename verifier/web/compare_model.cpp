@@ -5,9 +5,9 @@
 
 #include "ledger/base/text.hpp"
 #include "verifier/verdict/explain.hpp"
+#include "verifier/verdict/readable.hpp"
 #include "verifier/verdict/sections.hpp"
 #include "verifier/web/models.hpp"
-#include "verifier/web/readable.hpp"
 
 namespace kledger {
 namespace {
@@ -29,7 +29,7 @@ PlainJson side_by_side(const Section& a, const Section& b) {
   }
   PlainJson rows;
   for (const auto& [label, left, right] : merged) {
-    rows.push_back({{"label", replace_all(label, ".", " · ")},
+    rows.push_back({{"label", label_for_people(label)},
                     {"a", left},
                     {"b", right},
                     {"differs", left != right}});
@@ -48,19 +48,17 @@ Present compared_run(const Visit& visit, const char* parameter, const char* side
 }
 
 PlainJson compared_side(const Present& run, const char* side) {
-  const Placing& placing = run.placing.value();
-  return {{"side", side},
-          {"name", run.heading()},
-          {"href", page_of(run.digest)},
-          {"value", readable_result(run.facts)},
-          {"metric", run.facts.primary ? readable_metric(*run.facts.primary) : ""},
-          {"status", readable_failure(run.facts)},
-          {"rank", placing.rank ? "Rank " + rank_text(placing)
-                                : "Not ranked: " + explain(placing.unranked)},
-          {"sol", sol_line(run)},
-          {"evidence", run.run->level},
-          {"tally", explain(Tally::of(run.run->reruns))},
-          {"ended", ending_of(run.lifecycle)}};
+  PlainJson model = standing_model(run);
+  model.update({{"side", side},
+                {"name", run.heading()},
+                {"href", page_of(run.digest)},
+                {"value", readable_result(run.facts)},
+                {"metric", run.facts.primary ? readable_metric(*run.facts.primary) : ""},
+                {"status", readable_failure(run.facts)},
+                {"rank", rank_line(run.placing.value())},
+                {"sol", sol_line(run)},
+                {"ended", ending_of(run.lifecycle)}});
+  return model;
 }
 
 }  // namespace
@@ -76,6 +74,11 @@ PlainJson compare_model(const Visit& visit) {
   const Present b = compared_run(visit, "b", "B");
   PlainJson& result = model["result"];
   result["sides"] = PlainJson::array({compared_side(a, "A"), compared_side(b, "B")});
+  const auto is_sound = [](const Present& run) {
+    return run.lifecycle.active() && doubts_about(run).empty();
+  };
+  if (!is_sound(a)) result["unsound"] = is_sound(b) ? "run A" : "both runs";
+  if (is_sound(a) && !is_sound(b)) result["unsound"] = "run B";
   const double first = a.facts.primary.value_or(Measurement()).value;
   const double second = b.facts.primary.value_or(Measurement()).value;
   if (const auto why = why_not_comparable(a, b)) {

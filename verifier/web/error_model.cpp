@@ -54,7 +54,7 @@ std::string for_people(std::string_view message) {
   for (const auto& [pattern, words] : rewordings) RE2::GlobalReplace(&text, pattern, words);
   // A digest or a file's name keeps its case.
   static const RE2 starts_with_a_word("^[a-z]+ ");
-  if (RE2::PartialMatch(text, starts_with_a_word)) text[0] = static_cast<char>(text[0] - 'a' + 'A');
+  if (RE2::PartialMatch(text, starts_with_a_word)) text = capitalised(text);
   return text.ends_with('.') ? text : text + '.';
 }
 

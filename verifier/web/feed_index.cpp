@@ -71,14 +71,6 @@ std::vector<Digest> FeedIndex::replaced_by(const Snapshot& log, const Digest& su
   return replaced;
 }
 
-Position FeedIndex::ruling_on(const Snapshot& log, const Digest& report) {
-  const std::scoped_lock lock(mutex_);
-  catch_up(log);
-  const Positions& rulings = contents_.rulings.at(report);
-  const auto later = std::ranges::lower_bound(rulings, log.size());
-  return rulings.at(static_cast<std::size_t>(later - rulings.begin()) - 1);
-}
-
 void FeedIndex::catch_up(const Snapshot& log) {
   if (contents_.size > log.size()) return;
   // Another process may have rebuilt the ledger's index from other files.
@@ -99,9 +91,6 @@ void FeedIndex::take_in(const Snapshot& log, Position position) {
   const auto statement = log.statement(position);
   const FiledUnder filed_under = statement->type().filed_under;
   const auto* moderation = statement->as<Moderation>();
-  if (moderation != nullptr && (moderation->action == Moderation::Action::uphold ||
-                                moderation->action == Moderation::Action::dismiss))
-    contents_.rulings[moderation->note].push_back(position);
   if (const auto* supersession = statement->as<Supersession>())
     contents_.ever_replaced[supersession->successor].insert(supersession->record);
   if (filed_under != FiledUnder::policy && filed_under != FiledUnder::decisions &&

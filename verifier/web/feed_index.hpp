@@ -23,9 +23,6 @@ class FeedIndex : Pinned {
   /// Returns the records whose successor is now `successor`. The map has no key for that.
   std::vector<Digest> replaced_by(const Snapshot& log, const Digest& successor);
 
-  /// Returns the last moderation that upheld or dismissed `report`, which must have had one.
-  Position ruling_on(const Snapshot& log, const Digest& report);
-
  private:
   struct Contents {
     std::uint64_t size = 0;  // How much of the log has been taken in.
@@ -34,7 +31,6 @@ class FeedIndex : Pinned {
     std::unordered_map<Digest, Positions> by_record;
     std::unordered_map<Digest, Digest> originals;  // By the result of a rerun.
     std::set<Digest> upheld_reports;
-    std::unordered_map<Digest, Positions> rulings;               // By the report.
     std::unordered_map<Digest, std::set<Digest>> ever_replaced;  // By the successor.
   };
 

@@ -4,7 +4,7 @@
 
 #include "ledger/base/text.hpp"
 #include "verifier/verdict/explain.hpp"
-#include "verifier/web/readable.hpp"
+#include "verifier/verdict/readable.hpp"
 
 namespace kledger {
 namespace {
@@ -126,8 +126,7 @@ FeedItem FeedWriter::ruling_item(const Moderation& ruling) {
                 ruling.run};
   const auto note = log_.statement(find_record(log_, ruling.note).value().first);
   if (const auto* report = note->as<Report>()) {
-    item.lines.push_back(
-        fmt::format("Reported as: {}.", replace_all(name_of(report->reason), "_", " ")));
+    item.lines.push_back(fmt::format("Reported as: {}.", readable_name(name_of(report->reason))));
   }
   return item;
 }

@@ -4,12 +4,13 @@
 
 #include "ledger/base/text.hpp"
 #include "ledger/manifest/comparison.hpp"
+#include "verifier/api/doubt_finder.hpp"
 #include "verifier/api/record_lists.hpp"
 #include "verifier/api/statement_lists.hpp"
 #include "verifier/verdict/explain.hpp"
+#include "verifier/verdict/readable.hpp"
 #include "verifier/web/distinctions.hpp"
 #include "verifier/web/models.hpp"
-#include "verifier/web/readable.hpp"
 
 namespace kledger {
 namespace {
@@ -20,16 +21,16 @@ constexpr std::size_t bars_in_a_chart = 12;
 constexpr std::size_t most_scanned = 200'000;
 
 PlainJson row_of(const Summary& record) {
-  return {{"name", record.heading()},
-          {"href", record.kind() == Kind::operation ? "/operations/" + record.digest.str()
-                                                    : page_of(record.digest)},
-          {"digest", record.digest},
-          {"kind", record.kind()},
-          {"hardware", record.run ? record.run->hardware : ""},
-          {"value", readable_result(record.facts)},
-          {"evidence", record.run ? name_of(record.run->level) : ""},
-          {"tally", record.run ? explain(Tally::of(record.run->reruns)) : ""},
-          {"ended", ending_of(record.lifecycle)}};
+  PlainJson row = standing_model(record);
+  row.update({{"name", record.heading()},
+              {"href", record.kind() == Kind::operation ? "/operations/" + record.digest.str()
+                                                        : page_of(record.digest)},
+              {"digest", record.digest},
+              {"kind", record.kind()},
+              {"hardware", record.run ? record.run->hardware : ""},
+              {"value", readable_result(record.facts)},
+              {"ended", ending_of(record.lifecycle)}});
+  return row;
 }
 
 void set_in_each(PlainJson& rows, const char* name, const std::vector<std::string>& texts) {
@@ -67,7 +68,7 @@ std::string title_of(const View& log, const Digest& digest) {
 
 // Adds a row for each comparison group of a workload, and the run that leads it.
 void add_groups(PlainJson& rows, std::vector<Summary>& leaders, const Snapshot& log,
-                const StoredRecord& workload) {
+                const StoredRecord& workload, DoubtFinder& doubts) {
   std::vector<Facts> seen;
   for (const Position first : log.lookup(LookupKey::runs(workload.digest))) {
     const Facts run = log.facts(first);
@@ -76,8 +77,9 @@ void add_groups(PlainJson& rows, std::vector<Summary>& leaders, const Snapshot& 
       continue;
     seen.push_back(run);
     const auto group = log.group(run, log.size());
-    const Summary& best =
+    Summary& best =
         leaders.emplace_back(summarise(log, find_standing(log, group->places.front().run).value()));
+    doubts.add_to(best);
     rows.push_back({{"workload", title_of(log, workload.digest)},
                     {"key", comparison_key(run, workload.facts)},
                     {"protocol", title_of(log, run.protocol)},
@@ -87,16 +89,26 @@ void add_groups(PlainJson& rows, std::vector<Summary>& leaders, const Snapshot& 
   }
 }
 
+// Gives a run's workload, or the record that a decision or a note is about.
+std::string entry_detail(const Snapshot& log, Position position, const Entry& entry) {
+  if (is_run(entry.kind)) return workload_label(log, find_record(log, entry.digest).value().facts);
+  if (entry.kind != Kind::statement) return "";
+  const auto statement = log.statement(position);
+  const FiledUnder filed_under = statement->type().filed_under;
+  if (filed_under != FiledUnder::decisions && filed_under != FiledUnder::notes) return "";
+  const std::string title = title_of(log, statement->target());
+  return title.empty() ? statement->target().str() : title;
+}
+
 PlainJson entry_row(const Snapshot& log, Position position) {
   const Entry entry = log.entry(position);
   std::string name = entry.listing ? Description::of(entry.listing->json()).title() : "";
   if (entry.kind == Kind::statement) name = log.statement(position)->type().name;
   if (entry.kind == Kind::index_entry) name = "Closes a batch";
-  const auto run = is_run(entry.kind) ? find_record(log, entry.digest) : std::nullopt;
   return {{"index", position},
           {"when", minute_of(entry.at)},
           {"kind", entry.kind},
-          {"detail", run ? workload_label(log, run->facts) : ""},
+          {"detail", entry_detail(log, position, entry)},
           {"name", name.empty() ? entry.digest.str() : name},
           {"href", entry.kind == Kind::index_entry ? "" : page_of(entry.digest)}};
 }
@@ -109,6 +121,9 @@ PlainJson listed_note_row(const Snapshot& log, const ListedStatement& note) {
           {"when", minute_of(note.at)},
           {"state", note.state()},
           {"isOpen", note.state() == NoteState::open},
+          {"ruled", note.hidden ? std::nullopt : note.ruling},
+          {"isUpheld", note.ruling == Ruling::upheld},
+          {"rulingReason", note.ruling_reason},
           {"run", title.empty() ? run.str() : title},
           {"runHref", page_of(run)},
           {"href", page_of(note.statement->digest)},
@@ -128,10 +143,20 @@ PlainJson chart_bars(const View& log, const GroupSummary& group, double best) {
     runs.push_back(run);
     bars.push_back({{"rank", run.placing.rank},
                     {"value", readable_result(run.facts)},
+                    {"isInDoubt", standing_of(run) == Standing::doubted},
                     {"width", to_fixed(100 * best / value_of(run), 1)}});
   }
   set_in_each(bars, "name", labels_in_group(log, runs));
   return bars;
+}
+
+// A bar may be named by what its row does not show, such as its author.
+void name_as_in_chart(PlainJson& rows, const PlainJson& bars) {
+  for (std::size_t i = 0; i < bars.size(); ++i) {
+    const auto text = [](const PlainJson& json) { return json.get<std::string>(); };
+    const std::string shown = text(rows[i]["name"]) + " · " + text(rows[i]["detail"]);
+    if (!contains(shown, text(bars[i]["name"]))) rows[i]["inChart"] = bars[i]["name"];
+  }
 }
 
 }  // namespace
@@ -174,6 +199,7 @@ PlainJson operation_model(const Visit& visit) {
   PlainJson rows;
   std::vector<Summary> leaders;
   std::optional<Position> next;
+  DoubtFinder doubts(log);
   std::size_t workloads = 0;
   std::size_t scanned = 0;
   log.scan_records(
@@ -187,7 +213,7 @@ PlainJson operation_model(const Visit& visit) {
           return false;
         }
         if (const auto workload = wanted ? find_standing(log, digest) : std::nullopt)
-          add_groups(rows, leaders, log, *workload);
+          add_groups(rows, leaders, log, *workload, doubts);
         return true;
       });
   set_in_each(rows, "detail", details_of_groups(log, leaders));
@@ -211,7 +237,9 @@ PlainJson group_model(const Visit& visit) {
   Request pinned = visit.request;
   pinned.parameters.insert_or_assign("size", std::to_string(size));
   const Slice slice(pinned, "from", whole->places.size(), rows_on_a_page);
-  const GroupSummary group = summarise(log, key, *whole, slice.begin, slice.end);
+  GroupSummary group = summarise(log, key, *whole, slice.begin, slice.end);
+  DoubtFinder doubts(visit.log, size);
+  for (Summary& run : group.runs) doubts.add_to(run);
   PlainJson rows;
   for (const GroupSummary::Row& run : group.runs) {
     const bool scaled = run.placing.rank && best > 0;
@@ -224,6 +252,8 @@ PlainJson group_model(const Visit& visit) {
   }
   const std::vector<Summary> runs(group.runs.begin(), group.runs.end());
   set_in_each(rows, "detail", details_in_group(log, runs));
+  const PlainJson bars = chart_bars(log, group, best);
+  name_as_in_chart(rows, bars);
   PlainJson shared;
   for (const Reference& reference : references_of(leader.facts)) {
     if (reference.part == Part::implementation) continue;
@@ -241,7 +271,7 @@ PlainJson group_model(const Visit& visit) {
           {"operationName", title_of(log, operation)},
           {"shared", shared},
           {"rows", rows},
-          {"chart", holding("bars", chart_bars(log, group, best))},
+          {"chart", holding("bars", bars)},
           {"pager", slice.pager}};
 }
 

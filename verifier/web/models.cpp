@@ -1,12 +1,56 @@
 #include "verifier/web/models.hpp"
 
+#include <array>
+
 #include "ledger/base/text.hpp"
 #include "ledger/system/http_client.hpp"
+#include "verifier/verdict/explain.hpp"
+#include "verifier/verdict/sections.hpp"
 
 namespace kledger {
 
 std::string page_of(const Digest& digest) {
   return "/runs/" + digest.str();
+}
+
+PlainJson standing_model(const Summary& record) {
+  constexpr std::array tones{"", "good", "caution"};
+  PlainJson doubts;
+  for (const Doubt& doubt : doubts_about(record))
+    doubts.push_back({{"label", doubt.label}, {"tone", tone_of(doubt)}, {"reason", doubt.reason}});
+  return {{"evidence", record.run ? name_of(record.run->level) : ""},
+          {"evidenceTone", tones[static_cast<std::size_t>(standing_of(record))]},
+          {"tally", record.run ? explain(Tally::of(record.run->reruns)) : ""},
+          {"doubts", doubts}};
+}
+
+const char* tone_of(const Doubt& doubt) {
+  return doubt.is_grave() ? "bad" : "caution";
+}
+
+std::string rank_line(const Placing& placing) {
+  if (placing.rank) return "Rank " + rank_text(placing);
+  const std::string why = explain(placing.unranked);
+  return placing.unranked == std::vector{Unranked::serving_run} ? capitalised(why)
+                                                                : "Not ranked: " + why;
+}
+
+std::string label_for_people(std::string_view path) {
+  std::vector<std::string> steps;
+  for (const std::string_view step : split(path, '.')) {
+    const std::size_t bracket = step.ends_with(']') ? step.rfind('[') : std::string_view::npos;
+    const auto index = bracket == std::string_view::npos
+                           ? std::nullopt
+                           : parse_decimal(step.substr(bracket + 1, step.size() - bracket - 2));
+    steps.push_back(index ? fmt::format("{} {}", step.substr(0, bracket), *index + 1)
+                          : std::string(step));
+  }
+  return join(steps, " · ");
+}
+
+std::string capitalised(std::string text) {
+  if (!text.empty() && is_lower(text[0])) text[0] = static_cast<char>(text[0] - 'a' + 'A');
+  return text;
 }
 
 std::string_view ending_of(const Lifecycle& lifecycle) {

@@ -4,7 +4,7 @@
 
 #include "ledger/json/plain.hpp"
 #include "verifier/api/queries.hpp"
-#include "verifier/verdict/verdict.hpp"
+#include "verifier/verdict/doubts.hpp"
 #include "verifier/web/upload.hpp"
 
 namespace kledger {
@@ -52,6 +52,20 @@ std::string page_of(const Digest& digest);
 
 /// An attestation or a report, with its words.
 PlainJson note_model(const LoggedStatement& logged);
+
+/// A run's `evidence`, `evidenceTone`, `tally` and `doubts`, as every page shows them.
+PlainJson standing_model(const Summary& record);
+
+/// Returns "bad" or "caution".
+const char* tone_of(const Doubt& doubt);
+
+/// Gives "Rank 2 of 14 in this ledger", or why there is none.
+std::string rank_line(const Placing& placing);
+
+/// Turns a row's path, such as `slo[0].metric`, into "slo 1 · metric".
+std::string label_for_people(std::string_view path);
+
+std::string capitalised(std::string text);
 
 /// Returns the name of a lifecycle that has ended, or an empty text.
 std::string_view ending_of(const Lifecycle& lifecycle);

@@ -53,7 +53,7 @@ std::string page_named(const Snapshot& log, const std::string& words) {
 
 Response search_page(const Visit& visit, const SearchIndex& search) {
   if (const std::string named = page_named(visit.log, visit.request.text("q")); !named.empty())
-    return {303, text_type, named + '\n', {{"Location", named}}};
+    return see_other(named);
   return page(visit, "search", search_model(visit, search));
 }
 
@@ -208,6 +208,14 @@ void add_pages(Router& router, const Ledger& ledger, const Site& site) {
   add(Lane::scan, "/notes", "A page of the notes, open reports first", plain("notes", notes_model));
   add(Lane::page, "/log", "A page of the log, newest first",
       plain("log", [](const Visit& visit) { return log_model(visit, 50); }));
+  for (const auto& [path, kind] : {std::pair("/runs", "BenchmarkRun"),
+                                   {"/serving-runs", "ServingRun"},
+                                   {"/operations", "OperationSpec"}}) {
+    add(Lane::page, path, "Leads to the search for records of this kind",
+        [address = std::string("/search?kind=") + kind](const Visit&) {
+          return see_other(address);
+        });
+  }
   add_citation_routes(router, ledger, site);
   add_feed_and_badge(router, ledger, site, decisions);
   router.set_error_handler([&router, &ledger, site](const Request& request, const Error& error) {

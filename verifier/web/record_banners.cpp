@@ -18,8 +18,9 @@ struct Banner {
   std::string link{};
   std::string aside{};
 
-  /// The record's proof does not show it, so the panel repeats it as the server's word.
-  bool is_unproven_doubt = false;
+  /// What the record's proof does not show, the panel repeats as the server's word: a "doubt", or
+  /// a "remark" that leaves it green.
+  const char* unproven = "";
 };
 
 using Banners = std::vector<Banner>;
@@ -35,57 +36,51 @@ void add_lifecycle_banners(Banners& banners, const Lifecycle& lifecycle) {
   }
 }
 
-void add_ended_manifest_banners(Banners& banners, const View& log, const Present& run) {
-  for (const NamedManifest& named : run.references) {
-    const auto [retraction, supersession] = lifecycle_of(log, named.digest);
-    if (!retraction && !supersession) continue;
-    banners.push_back({retraction ? "bad" : "caution",
-                       fmt::format("Its {} was {} on {}", name_of(named.part),
-                                   retraction ? "retracted" : "superseded",
-                                   minute_of(retraction ? retraction->at : supersession->at)),
-                       retraction ? retraction->reason : supersession->reason,
-                       page_of(named.digest), fmt::format("See the {}", name_of(named.part)), "",
-                       true});
+Banner upheld_banner(const Snapshot& log, const Doubt& doubt) {
+  const Position report = find_record(log, doubt.about.value()).value().first;
+  return {tone_of(doubt),
+          capitalised(doubt.finding),
+          doubt.reason,
+          page_of(*doubt.about),
+          "See the report",
+          fate_of(log, report, log.size()).withdrawn
+              ? "Its reporter has withdrawn it, but the ruling stands."
+              : "The report says: " + log.statement(report)->note()->text,
+          "doubt"};
+}
+
+void add_doubt_banners(Banners& banners, const Snapshot& log, const Present& record) {
+  for (const Doubt& doubt : doubts_about(record)) {
+    switch (doubt.ground) {
+      case Doubt::Ground::failed:
+        banners.push_back({tone_of(doubt), capitalised(doubt.finding),
+                           "It is not ranked, and no rerun can verify it."});
+        break;
+      case Doubt::Ground::report_upheld:
+        banners.push_back(upheld_banner(log, doubt));
+        break;
+      case Doubt::Ground::manifest_retracted:
+      case Doubt::Ground::manifest_superseded:
+        banners.push_back(
+            {tone_of(doubt), capitalised(doubt.finding) + " on " + minute_of(doubt.at.value()),
+             doubt.reason, page_of(doubt.about.value()), "See its page", "", "doubt"});
+        break;
+      case Doubt::Ground::reruns_disagreed:
+        break;  // The headline has these, each with its gap.
+    }
   }
 }
 
-std::string reason_for_ruling(const Snapshot& log, const Digest& report, FeedIndex& decisions) {
-  return log.statement(decisions.ruling_on(log, report))->as<Moderation>()->reason;
-}
-
-void add_upheld_banners(Banners& banners, const Snapshot& log, const Digest& run,
-                        FeedIndex& decisions) {
-  std::vector<NoteFate> upheld;
-  log.read_notes(run, log.size(), [&](const NoteFates& notes) {
-    for (const Position position : notes.upheld()) upheld.push_back(*notes.find(position));
-  });
-  for (const NoteFate& fate : upheld) {
-    const auto statement = log.statement(fate.position);
-    const Report& report = *statement->as<Report>();
-    banners.push_back({"caution",
-                       "A maintainer upheld a report: " + words_of(name_of(report.reason)),
-                       reason_for_ruling(log, statement->digest, decisions),
-                       page_of(statement->digest), "See the report",
-                       fate.withdrawn ? "Its reporter has withdrawn it, but the ruling stands."
-                                      : "The report says: " + report.text,
-                       true});
-  }
-}
-
-void add_note_banners(Banners& banners, const Snapshot& log, const LoggedStatement& logged,
-                      FeedIndex& decisions) {
-  NoteFate fate{};
-  log.read_notes(logged.statement->target(), log.size(),
-                 [&](const NoteFates& notes) { fate = *notes.find(logged.position); });
-  if (fate.withdrawn) {
+void add_note_banners(Banners& banners, const Snapshot& log, const LoggedStatement& logged) {
+  if (fate_of(log, logged.position, log.size()).withdrawn) {
     banners.push_back(
         {"bad", "Withdrawn by its author", "It stays in the log, as everything does.", "", "",
-         fate.ruling == Ruling::upheld ? "The maintainer's ruling still stands." : "", true});
+         logged.ruling == Ruling::upheld ? "The maintainer's ruling still stands." : "", "doubt"});
   }
-  if (fate.ruling) {
-    banners.push_back({fate.ruling == Ruling::upheld ? "caution" : "plain",
-                       fmt::format("A maintainer {} this report", name_of(*fate.ruling)),
-                       reason_for_ruling(log, logged.statement->digest, decisions)});
+  if (logged.ruling) {
+    banners.push_back({logged.ruling == Ruling::upheld ? "caution" : "plain",
+                       fmt::format("A maintainer {} this report", name_of(*logged.ruling)),
+                       logged.ruling_reason});
   }
 }
 
@@ -98,7 +93,7 @@ void add_replaced_banners(Banners& banners, const Snapshot& log, const Digest& s
     const auto record = find_standing(log, old);
     banners.push_back({"plain",
                        "It replaces " + (record ? summarise(log, *record).heading() : old.str()),
-                       supersession.reason, page_of(old), "See what it replaces"});
+                       supersession.reason, page_of(old), "See what it replaces", "", "remark"});
   }
   if (shown < replaced.size())
     banners.back().aside = "It also replaces " + counted(replaced.size() - shown, "other") + '.';
@@ -106,13 +101,12 @@ void add_replaced_banners(Banners& banners, const Snapshot& log, const Digest& s
 
 }  // namespace
 
-BannersModel banners_model(const Snapshot& log, const Present& record, FeedIndex& decisions) {
+PlainJson banners_model(const Snapshot& log, const Present& record, FeedIndex& decisions) {
   Banners banners;
   add_lifecycle_banners(banners, record.lifecycle);
-  add_ended_manifest_banners(banners, log, record);
-  if (record.run) add_upheld_banners(banners, log, record.digest, decisions);
+  add_doubt_banners(banners, log, record);
   if (record.statement && record.statement->statement->note() != nullptr)
-    add_note_banners(banners, log, *record.statement, decisions);
+    add_note_banners(banners, log, *record.statement);
   for (const Warning& warning : record.warnings)
     banners.push_back({"caution", fmt::format("Warning: {}", warning.code.name), warning.message});
   add_replaced_banners(banners, log, record.digest, decisions);
@@ -129,9 +123,9 @@ BannersModel banners_model(const Snapshot& log, const Present& record, FeedIndex
                     {"href", banner.href},
                     {"link", banner.link},
                     {"aside", banner.aside},
-                    {"isDoubt", banner.is_unproven_doubt}});
+                    {"unproven", banner.unproven}});
   }
-  return {list, std::ranges::any_of(banners, &Banner::is_unproven_doubt)};
+  return list;
 }
 
 }  // namespace kledger

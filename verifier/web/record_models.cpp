@@ -7,9 +7,10 @@
 #include "ledger/json/print.hpp"
 #include "verifier/citation/cite.hpp"
 #include "verifier/verdict/explain.hpp"
+#include "verifier/verdict/readable.hpp"
 #include "verifier/verdict/sections.hpp"
 #include "verifier/verdict/to_json.hpp"
-#include "verifier/web/readable.hpp"
+#include "verifier/web/distinctions.hpp"
 #include "verifier/web/record_parts.hpp"
 
 namespace kledger {
@@ -30,7 +31,24 @@ PlainJson disagreements(const Present& run) {
   return list;
 }
 
-PlainJson headline(const Present& run) {
+// Gives "NVIDIA B200 · M=2379", or "8 × AMD Instinct MI300X · " and the workload's title.
+std::string setting_of(const View& log, const Present& run) {
+  std::vector<std::string> parts{run.run->hardware, workload_label(log, run.facts)};
+  if (run.kind() == Kind::serving_run) {
+    const Json& topology = run.spec["topology"];
+    parts = {fmt::format("{} × {}",
+                         topology["acceleratorsPerNode"].count() * topology["nodeCount"].count(),
+                         run.facts.product)};
+    for (const NamedManifest& named : run.references) {
+      if (named.found && named.part == Part::workload)
+        parts.push_back(named.found->description.title());
+    }
+  }
+  std::erase(parts, "");
+  return join(parts, " · ");
+}
+
+PlainJson headline(const View& log, const Present& run) {
   const auto& primary = run.facts.primary;
   const Placing& placing = run.placing.value();
   std::string_view comparison;
@@ -38,20 +56,15 @@ PlainJson headline(const Present& run) {
   return {{"value", readable_result(run.facts)},
           {"metric", primary ? readable_metric(*primary) : ""},
           {"status", readable_failure(run.facts)},
-          {"rank", placing.rank ? "Rank " + rank_text(placing)
-                                : "Not ranked: " + explain(placing.unranked)},
+          {"rank", rank_line(placing)},
+          {"setting", setting_of(log, run)},
+          {"hasNoValue", !primary && has_failed(run.facts)},
           {"comparison", comparison},
           {"observed", observed_date(run)},
           {"sol", sol_line(run)},
           {"disagreements", disagreements(run)},
           {"group", run.run->comparison_key},
           {"leader", placing.group && placing.rank != 1U ? placing.group->leader : std::nullopt}};
-}
-
-// A level is green only while nothing known speaks against the run.
-std::string_view tone_of_level(const Present& run, bool has_doubts) {
-  if (run.run->level < Level::verified || !run.lifecycle.active()) return "";
-  return has_doubts || Tally::of(run.run->reruns).disagreed > 0 ? "caution" : "good";
 }
 
 PlainJson ladder(const Present& run) {
@@ -68,7 +81,9 @@ PlainJson ladder(const Present& run) {
          {"meaning", meanings[i]},
          {"current", i == current},
          {"met", i < current && (level != Level::reproducible || run.run->evidence.reproducible())},
-         {"needs", i == current + 1 ? join(lacks_for_next_level(run), "; ") : ""}});
+         {"needs", i == current + 1 && !has_failed(run.facts)
+                       ? join(lacks_for_next_level(run), "; ")
+                       : ""}});
   }
   return holding("steps", steps);
 }
@@ -102,6 +117,10 @@ PlainJson citation(const Visit& visit, const Present& record) {
           {"bibtex", writer.bibtex()},
           {"csl", dump(writer.csl(), 2) + '\n'},
           {"ended", ending_of(record.lifecycle)},
+          {"page", page},
+          {"isWithdrawn", record.statement && record.statement->statement->note() != nullptr &&
+                              fate_of(visit.log, record.first, visit.log.size()).withdrawn},
+          {"isInDoubt", !doubts_about(record).empty()},
           {"badge",
            record.run ? fmt::format("[![This run in the ledger]({0}/badge.svg)]({0})", page) : ""}};
 }
@@ -118,13 +137,8 @@ PlainJson note_and_its_run(const View& log, const LoggedStatement& logged) {
 
 }  // namespace
 
-std::string words_of(std::string_view name) {
-  return replace_all(name, "_", " ");
-}
-
 PlainJson record_model(const Visit& visit, const Present& record, FeedIndex& decisions) {
   const Description& listed = record.description;
-  const BannersModel banners = banners_model(visit.log, record, decisions);
   PlainJson model{{"digest", record.digest},
                   {"kind", record.kind()},
                   {"index", record.first},
@@ -133,7 +147,7 @@ PlainJson record_model(const Visit& visit, const Present& record, FeedIndex& dec
                   {"attribution", listed.attribution},
                   {"license", listed.license},
                   {"title", record.heading()},
-                  {"banners", banners.list},
+                  {"banners", banners_model(visit.log, record, decisions)},
                   {"elsewhere", outward_links_model(record)},
                   {"sections", sections_model(visit.log, record)},
                   {"timeline", timeline(record)},
@@ -141,18 +155,16 @@ PlainJson record_model(const Visit& visit, const Present& record, FeedIndex& dec
                   {"operation", operation_link(visit.log, record)},
                   {"manifest", is_manifest(record.kind()) ? pretty(record.manifest()) : ""}};
   if (record.statement) {
+    model["title"] = capitalised(std::string(record.statement->statement->type().name));
     model["ownNote"] = note_and_its_run(visit.log, *record.statement);
     return model;
   }
   model["lifecycle"] = record.lifecycle.state();
   model["file"] = '/' + record_path(record.first, record.digest, record.kind());
   if (!record.run) return model;
-  const Tally tally = Tally::of(record.run->reruns);
-  model.update({{"evidence", record.run->level},
-                {"evidenceTone", tone_of_level(record, banners.has_doubts)},
-                {"tally", explain(tally)},
-                {"isDisputed", tally.disagreed > 0},
-                {"headline", headline(record)}});
+  model.update(standing_model(record));
+  model.update({{"isDisputed", Tally::of(record.run->reruns).disagreed > 0},
+                {"headline", headline(visit.log, record)}});
   model.update(replications_model(visit, record));
   if (record.kind() == Kind::benchmark_run) model["ladder"] = ladder(record);
   return model;

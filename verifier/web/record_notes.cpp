@@ -4,10 +4,10 @@
 
 #include "ledger/base/text.hpp"
 #include "verifier/verdict/explain.hpp"
+#include "verifier/verdict/readable.hpp"
 #include "verifier/verdict/sections.hpp"
 #include "verifier/verdict/to_json.hpp"
 #include "verifier/web/pages.hpp"
-#include "verifier/web/readable.hpp"
 #include "verifier/web/record_parts.hpp"
 
 namespace kledger {
@@ -76,8 +76,8 @@ PlainJson note_model(const LoggedStatement& logged) {
   for (const Field& row : attestation != nullptr ? attestation_rows(*attestation) : Rows())
     details.push_back({{"label", row.label}, {"value", row.value}});
   return {{"type", attestation != nullptr
-                       ? words_of(name_of(attestation->type))
-                       : "report: " + words_of(name_of(statement.as<Report>()->reason))},
+                       ? readable_name(name_of(attestation->type))
+                       : "report: " + readable_name(name_of(statement.as<Report>()->reason))},
           {"text", statement.note()->text},
           {"name", attestation != nullptr ? attestation->name : ""},
           {"signer", statement.signer().fingerprint()},

@@ -10,13 +10,8 @@
 
 namespace kledger {
 
-struct BannersModel {
-  PlainJson list;
-  bool has_doubts;  ///< One of them speaks against the record, and is not in its proof.
-};
-
 /// What a reader must know before the number: corrections, rulings and warnings, gravest first.
-BannersModel banners_model(const Snapshot& log, const Present& record, FeedIndex& decisions);
+PlainJson banners_model(const Snapshot& log, const Present& record, FeedIndex& decisions);
 
 /// The record's labelled rows, with the names that follow from it.
 PlainJson sections_model(const View& log, const Present& record);
@@ -26,8 +21,5 @@ PlainJson outward_links_model(const Present& record);
 
 /// A run's reruns, attestations and reports, and what its forms need.
 PlainJson replications_model(const Visit& visit, const Present& run);
-
-/// Turns `incorrect_result` into "incorrect result".
-std::string words_of(std::string_view name);
 
 }  // namespace kledger

@@ -5,7 +5,6 @@
 #include "ledger/base/text.hpp"
 #include "verifier/verdict/sections.hpp"
 #include "verifier/verdict/upstream_names.hpp"
-#include "verifier/web/readable.hpp"
 #include "verifier/web/record_parts.hpp"
 
 namespace kledger {
@@ -32,23 +31,13 @@ PlainJson row_model(const View& log, const Present& record, const Field& row,
   const std::string derived_value = derived_value_of(row, derived);
   const bool is_derived = !derived_value.empty();
   const bool lacks_manifest = is_derived && row.label == "implementation";
-  return {{"label", replace_all(row.label, ".", " · ")},
+  return {{"label", label_for_people(row.label)},
           {"value", is_derived ? derived_value : row.value},
           {"href", inward_link_of(log, record, row)},
           {"digest", Digest::parse(row.value).has_value()},
           {"absent", !is_derived && row.shows == Field::Shows::what_is_missing},
           {"derived", is_derived},
           {"aside", lacks_manifest ? "Its manifest is " + row.value : ""}};
-}
-
-Rows serving_measurement_rows(const Json& spec) {
-  Rows rows;
-  for (const Json& each : spec["measurements"].items()) {
-    const Measurement measured{each["metric"].text(), each["statistic"].text(), each["unit"].text(),
-                               each["value"].number().value_or(0)};
-    rows.push_back({readable_metric(measured), detailed_value(measured)});
-  }
-  return rows;
 }
 
 // Returns an empty text unless `url` is https, and every browser would agree on its host.
@@ -124,9 +113,7 @@ PlainJson sections_model(const View& log, const Present& record) {
   };
   const DerivedNames derived = DerivedNames::of(record);
   PlainJson model;
-  for (Section& section : sections_of(record, holds)) {
-    if (record.kind() == Kind::serving_run && section.title == "Measurements")
-      section.rows = serving_measurement_rows(record.spec);
+  for (const Section& section : sections_of(record, holds)) {
     const bool is_identity = section.title == "Identity";
     PlainJson rows;
     for (const Field& row : section.rows)

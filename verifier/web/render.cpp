@@ -71,7 +71,7 @@ std::string render(std::string_view name, const PlainJson& model) {
   };
   offer("_page", name);
   for (const char* partial :
-       {"_cite", "_entries", "_note_list", "_notes", "_pager", "_panel", "_paste"})
+       {"_cite", "_doubts", "_entries", "_note_list", "_notes", "_pager", "_panel", "_paste"})
     offer(partial, partial);
   return fill_template("layout.html", data);
 }

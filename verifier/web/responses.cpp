@@ -67,6 +67,10 @@ Response page(const Visit& visit, std::string_view name, PlainJson model, unsign
       {{"Content-Security-Policy", content_security_policy}, {"Referrer-Policy", "no-referrer"}}};
 }
 
+Response see_other(const std::string& address) {
+  return {303, text_type, address + '\n', {{"Location", address}}};
+}
+
 Response error_page(const Visit& visit, const Error& error) {
   PlainJson model = error_model(error);
   model["q"] = visit.request.text("q");
@@ -95,7 +99,7 @@ Response answer_for_browsers(const Request& request, const Error& error, const R
       (is_routed && request.path.starts_with("/v1/")))
     return problem_response(error);
   if (const auto address = is_routed ? std::nullopt : without_final_slash(request, router))
-    return {303, text_type, *address + '\n', {{"Location", *address}}};
+    return see_other(*address);
   return visit_with(request, ledger, site, [&](const Visit& visit) {
     if (is_routed || error.code() != code::not_found) return error_page(visit, error);
     PlainJson model =

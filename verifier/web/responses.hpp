@@ -29,4 +29,6 @@ Response xml_response(const char* type, std::string_view file, const PlainJson& 
 Response answer_for_browsers(const Request& request, const Error& error, const Router& router,
                              const Ledger& ledger, const Site& site);
 
+Response see_other(const std::string& address);
+
 }  // namespace kledger

@@ -32,17 +32,41 @@ async function send(envelope) {
   });
   if (status < 300 && isDigest(json?.digest) && Number.isInteger(json.index)) return json;
   const isProblem = textIn(json?.type).startsWith("urn:kledger:");
-  if (isProblem && status < 500) throw new Error(json.detail);
+  if (isProblem && status < 500) throw new Error(inFormsWords(textIn(json.detail)));
   throw uncheckable(
     "NO_RECEIPT",
     isProblem ? json.detail : `the reply, with status ${status}, is not the ledger's`,
   );
 }
 
-/** Refuses in plain words what the ledger would refuse by its schema. @param {Json} fields */
-function requireComplete({ note, measured }) {
-  if (!note) throw new Error("the note is blank");
+/** @type {Record<string, string>} */
+const fieldNames = {
+  note: "the note",
+  name: "your name",
+  environment: "the environment",
+  evidenceUrl: "the link",
+  value: "the measured value",
+  unit: "the unit",
+};
+
+/** Names a field as the form does, where the ledger gives its path. @param {string} detail */
+function inFormsWords(detail) {
+  const [, field, problem] = /\$\.predicate\.(?:measured\.)?(\w+): (.*)/s.exec(detail) ?? [];
+  if (!field) return detail;
+  const name = fieldNames[field] ?? `“${field}”`;
+  const [, expected] = /^expected (.*?)(?:, but found .*)?$/s.exec(problem) ?? [];
+  return expected ? `${name} must be ${expected}` : `${name} was refused: ${problem}`;
+}
+
+/** Refuses in plain words what the ledger would refuse, or would keep for good. @param {Json} fields */
+function requireComplete({ measured, ...texts }) {
+  if (!texts.note) throw new Error("the note is blank");
   if (measured && !measured.unit) throw new Error("the measured value has no unit");
+  for (const [field, text] of Object.entries({ ...texts, unit: measured?.unit ?? "" }))
+    if (text.includes("\0")) throw new Error(`${fieldNames[field]} has a null character`);
+  const link = texts.evidenceUrl;
+  if (link && (/\s/.test(link) || !URL.canParse(link)))
+    throw new Error("the link is not a web address; it must have a host, and no space");
 }
 
 /**

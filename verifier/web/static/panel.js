@@ -5,7 +5,7 @@ import { Failure, insist, uncheckable } from "./failure.js";
 import { canonical, digestOf, isUuid, parseJson, textIn } from "./json.js";
 import { neutralised } from "./neutralised.js";
 import { Proof } from "./proof.js";
-import { readable } from "./records.js";
+import { readable, statusInWords } from "./records.js";
 import { ask } from "./server.js";
 import { tallyOf } from "./tally.js";
 import { Trust } from "./trust.js";
@@ -82,11 +82,20 @@ function showAuthentic(proof, { lifecycle = "active" }) {
   const asOf = `As of size ${size}, ${at.slice(0, 16).replace("T", " ")} UTC.`;
   const run = provenRun(proof);
   const tally = run && tallyOf(run);
-  const doubts = [...document.querySelectorAll("[data-doubt]")].map(
-    (lead) => `${lead.textContent} (the server's word).`,
-  );
-  const findings = [...(tally?.text ? [`${tally.text}.`, ...tally.findings] : []), ...doubts];
+  const unproven = (/** @type {string} */ kind) =>
+    [...document.querySelectorAll(`[data-unproven=${kind}]`)].map(
+      (lead) => `${lead.textContent} (the server's word).`,
+    );
+  const doubts = unproven("doubt");
+  const hasFailed = run && !["passed", "valid"].includes(run.facts.status);
+  const findings = [
+    ...(hasFailed ? [`Its status is ${statusInWords(run.facts.status)}.`] : []),
+    ...(tally?.text ? [`${tally.text}.`, ...tally.findings] : []),
+    ...doubts,
+    ...unproven("remark"),
+  ];
   if (lifecycle !== "active") showOutcome("ended", `Authentic, but ${lifecycle}`, asOf, findings);
+  else if (hasFailed) showOutcome("doubted", "Authentic, but the run failed", asOf, findings);
   else if (tally?.dispute)
     showOutcome("doubted", `Authentic, but ${tally.dispute}`, asOf, findings);
   else if (doubts.length) showOutcome("doubted", "Authentic, but in doubt", asOf, findings);
@@ -123,6 +132,12 @@ function requireSameLedger({ logs }) {
   );
 }
 
+/** Its type, as in "Report". @param {Proof} proof */
+function headingOfStatement(proof) {
+  const { type } = proof.statement(proof.lookup(`record:${proof.subject}`)[0]);
+  return type.charAt(0).toUpperCase() + type.slice(1);
+}
+
 /** Reads the words that the reader sees, not a copy of them. @param {Proof} proof @param {Verdict} verdict */
 async function requirePageAgrees(proof, verdict) {
   const ref = refInAddress();
@@ -146,10 +161,10 @@ async function requirePageAgrees(proof, verdict) {
   const { metadata, kind } = verdict;
   const named = typeof metadata?.title === "string" ? metadata.title : textIn(metadata?.name);
   // An HTML parser reads every line break as a line feed.
-  const title = (named || textIn(kind)).replace(/\r\n?/g, "\n");
+  const title = (kind === "Statement" ? headingOfStatement(proof) : named || textIn(kind)).replace(/\r\n?/g, "\n");
   // The page shows a run's status where it has no measurement.
   const run = provenRun(proof);
-  const value = run?.facts.primary ? readable(run.facts.primary) : verdict.status;
+  const value = run?.facts.primary ? readable(run.facts.primary) : run ? statusInWords(run.facts.status) : undefined;
   for (const [id, proven] of Object.entries({ ...verdict, title, value })) {
     if (proven === undefined) continue;
     const mayChange = ["title", "evidence", "lifecycle"].includes(id);

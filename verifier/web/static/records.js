@@ -163,11 +163,15 @@ export function display({ unit, value }) {
   return `${scaled < 1e21 ? scaled.toFixed(scaled < 10 ? 2 : 1) : `${BigInt(scaled)}.0`} ${name}`;
 }
 
-/** As the pages show it: verifier/web/readable.cpp. @param {Measurement} measured */
+/** As the pages show it: verifier/verdict/readable.cpp. @param {Measurement} measured */
 export function readable(measured) {
   const { unit, value } = measured;
   if (["ns", "s"].includes(unit)) return display(measured);
-  const rounded = value >= 1000 ? Math.round(value) : value;
+  const steps = value >= 1000 ? 1 : 10;
+  const rounded = value >= 100 ? Math.round(value * steps) / steps : value;
   const number = rounded >= 1 && rounded < 1e15 ? rounded.toLocaleString("en-US") : rounded;
   return `${number} ${unit.replace(/_s$/, "/s")}`;
 }
+
+/** @param {string} status */
+export const statusInWords = (status) => status.replaceAll("_", " ");

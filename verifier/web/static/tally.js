@@ -1,7 +1,7 @@
-// A run's reruns in words, as verifier/verdict/explain.cpp and verifier/web/readable.cpp give them.
+// A run's reruns in words, as explain.cpp and readable.cpp in verifier/verdict give them.
 
 import { counted } from "./dom.js";
-import { readable } from "./records.js";
+import { readable, statusInWords } from "./records.js";
 
 /** @typedef {NonNullable<ReturnType<typeof import("./verdict.js").provenRun>>} Run */
 /** @typedef {Run["reruns"][number]} Rerun */
@@ -18,7 +18,7 @@ const disagrees = ({ reasons }) =>
 /** @param {Run["facts"]} original @param {Run["facts"]} result */
 function findingOf({ primary: claimed }, { status, primary: found }) {
   if (status !== "passed" || !claimed || !found)
-    return `did not pass (${status.replaceAll("_", " ")})`;
+    return `did not pass (${statusInWords(status)})`;
   const percent = Math.abs((found.value - claimed.value) / claimed.value) * 100;
   const gap = percent < 1e15 ? `${percent.toFixed(percent < 10 ? 2 : 0)}% ` : "";
   const side = found.value > claimed.value ? "above" : "below";

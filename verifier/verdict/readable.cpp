@@ -1,10 +1,10 @@
-#include "verifier/web/readable.hpp"
+#include "verifier/verdict/readable.hpp"
 
 #include <cmath>
+#include <limits>
 
 #include "ledger/base/text.hpp"
 #include "ledger/json/print.hpp"
-#include "verifier/pasted/display.hpp"
 
 namespace kledger {
 namespace {
@@ -20,6 +20,24 @@ std::string unit_with_slash(const std::string& unit) {
 
 }  // namespace
 
+std::string with_thousands(double value) {
+  const double size = std::abs(value);
+  std::string text = format_number(size);
+  const std::size_t point = text.find('.');
+  if (contains(text, "e") || (point != std::string::npos && text.size() - point > 4)) {
+    text = to_fixed(std::nextafter(size, std::numeric_limits<double>::max()), 3);
+    text.erase(text.find_last_not_of('0') + 1);
+    if (text.ends_with('.')) text.pop_back();
+  }
+  for (std::size_t end = std::min(text.find('.'), text.size()); end > 3; end -= 3)
+    text.insert(end - 3, ",");
+  return (value < 0 ? "-" : "") + text;
+}
+
+std::string readable_name(std::string_view name) {
+  return replace_all(name, "_", " ");
+}
+
 std::string detailed_value(const Measurement& measured) {
   if (is_scaled_time(measured)) return measured.display();
   const bool is_ordinary = measured.value >= 1 && measured.value < 1e15;
@@ -29,19 +47,28 @@ std::string detailed_value(const Measurement& measured) {
 
 std::string readable_value(const Measurement& measured) {
   Measurement rounded = measured;
-  if (!is_scaled_time(measured) && measured.value >= 1000)
-    rounded.value = std::round(measured.value);
+  if (!is_scaled_time(measured) && measured.value >= 100) {
+    const double steps = measured.value >= 1000 ? 1 : 10;
+    rounded.value = std::round(measured.value * steps) / steps;
+  }
   return detailed_value(rounded);
 }
 
 std::string readable_result(const Facts& run) {
-  return run.primary ? readable_value(*run.primary) : run.status;
+  return run.primary ? readable_value(*run.primary) : readable_name(run.status);
+}
+
+std::string detailed_result(const Facts& run) {
+  return run.primary ? detailed_value(*run.primary) : readable_name(run.status);
+}
+
+bool has_failed(const Facts& run) {
+  // A serving run that succeeded is "valid".
+  return !run.passed() && run.status != "valid";
 }
 
 std::string readable_failure(const Facts& run) {
-  // A serving run that succeeded is "valid".
-  if (!run.primary || run.passed() || run.status == "valid") return "";
-  return replace_all(run.status, "_", " ");
+  return run.primary && has_failed(run) ? readable_name(run.status) : "";
 }
 
 std::string readable_unit(const Measurement& measured) {
@@ -49,18 +76,23 @@ std::string readable_unit(const Measurement& measured) {
   return shown.substr(shown.find(' ') + 1);
 }
 
-std::string readable_metric(const Measurement& measured) {
+std::string metric_in_words(const Measurement& measured) {
   std::string metric = measured.metric;
-  // KernelIndex ends a metric's name with its unit, and calls a figure of no statistic "reported".
+  // KernelIndex ends a metric's name with its unit.
   if (metric.ends_with("_tps") || metric.ends_with('_' + measured.unit))
     metric.erase(metric.rfind('_'));
-  const std::string statistic = measured.statistic == "reported" ? "" : measured.statistic + ' ';
-  return statistic + replace_all(metric, "_", " ");
+  return readable_name(metric);
+}
+
+std::string readable_metric(const Measurement& measured) {
+  const bool has_statistic =
+      measured.statistic != "reported" && measured.statistic != "unspecified";
+  return (has_statistic ? measured.statistic + ' ' : "") + metric_in_words(measured);
 }
 
 std::string readable_disagreement(const Rerun& rerun, const Facts& original) {
   const Facts& result = rerun.result_facts;
-  if (!result.passed()) return "did not pass (" + replace_all(result.status, "_", " ") + ')';
+  if (!result.passed()) return "did not pass (" + readable_name(result.status) + ')';
   // A rerun that passed disagrees only if both runs have a value.
   const double claimed = original.primary.value().value;
   const double found = result.primary.value().value;

@@ -1,20 +1,32 @@
 #pragma once
 
-// Measurements as a person would write them. The command line and citations keep KernelIndex's
-// spelling, with which pasted pages are compared. static/records.js follows the same rules.
+// Measurements as a person would write them. Measurement::display() keeps KernelIndex's spelling,
+// which JSON has. The pages' records.js follows the same rules.
 
 #include <string>
+#include <string_view>
 
 #include "ledger/manifest/facts.hpp"
 #include "ledger/rules/rerun.hpp"
 
 namespace kledger {
 
-/// Gives "8,840 tokens/s" or "257.9 µs".
+/// JavaScript's `toLocaleString("en-US")`, which rounds the shortest decimal form to three places.
+std::string with_thousands(double value);
+
+/// Turns `incorrect_result` into "incorrect result".
+std::string readable_name(std::string_view name);
+
+/// Gives "8,840 tokens/s", "847.2 tokens/s" or "257.9 µs".
 std::string readable_value(const Measurement& measured);
 
 /// Gives a run's readable value, or its status if it measured nothing.
 std::string readable_result(const Facts& run);
+
+bool has_failed(const Facts& run);
+
+/// As readable_result(), with detailed_value().
+std::string detailed_result(const Facts& run);
 
 /// Gives the status of a run that has a value but did not succeed, and otherwise an empty text.
 std::string readable_failure(const Facts& run);
@@ -24,6 +36,9 @@ std::string detailed_value(const Measurement& measured);
 
 /// Gives the unit in which the value is shown.
 std::string readable_unit(const Measurement& measured);
+
+/// Gives the metric without its statistic or unit.
+std::string metric_in_words(const Measurement& measured);
 
 /// Gives "mean latency" or "output token throughput".
 std::string readable_metric(const Measurement& measured);
