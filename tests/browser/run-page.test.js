@@ -170,6 +170,58 @@ test("a serving result is written for people, and a note is offered its unit", a
   assert.match(await page.innerText(".figure"), /^8,840 tokens\/s output token throughput\s*$/);
   assertIncludes(await page.innerText("[aria-label=Measurements]"), "8,840.42 tokens/s");
   assert.equal(await page.inputValue("[name=unit]"), "tokens/s");
+  assert.equal(await page.innerText("#setting"), "1 × Fictional X1");
+  const citation = await page.innerText("#citation");
+  assertIncludes(citation, "8,840.42 tokens/s (output token throughput, reported)");
+  assert.equal(
+    ledger.run("verify", ledger.write("paper.txt", citation)).summary.numbersConfirmed,
+    1,
+  );
+
+  const checked = await fetch(`${url}/citations`, {
+    method: "POST",
+    body: new URLSearchParams({ text: citation }),
+  });
+  assertIncludes(await checked.text(), "agrees with 8,840.42 tokens/s");
+  await page.goto(`/compare?a=${serving}&b=${serving}`);
+  assertIncludes(await page.innerText("main"), "8,840.42 tokens/s", "Serving runs are not ranked");
+  assert.doesNotMatch(await page.innerText("main"), /tokens_s/);
+});
+
+test("a phone's first screen has the hardware and workload, and a note has the run's unit", async (t) => {
+  const page = await open(t, sample.reproducible, phone);
+  assert.equal(await page.innerText("#setting"), "Fictional X1 · sample-workload (fictional)");
+  await assertInView(page, "#setting");
+  for (const [run, unit] of [
+    [sample.reproducible, "µs"],
+    [sample.retracted, "ns"],
+    [disputed, "ms"],
+  ]) {
+    await page.goto(`/runs/${run}`);
+    assert.equal(await page.inputValue("[name=unit]"), unit);
+  }
+});
+
+test("a form refuses bad text in its own words, and posts nothing", async (t) => {
+  const page = await open(t, linked);
+  await page.click("text=Report an issue with this run");
+  const form = page.locator("[data-type=report]");
+  for (const [note, link, words] of [
+    ["a\0b", "", "the note has a null character"],
+    ["Fictional", "https://a b", "the link is not a web address"],
+    ["Fictional", `https://a.invalid/${"x".repeat(3000)}`, "the link must be"],
+  ]) {
+    // Set by script, a value is not held to its field's maxlength.
+    await form.evaluate(
+      ({ elements }, values) => {
+        [elements.note.value, elements.evidenceUrl.value] = values;
+      },
+      [note, link],
+    );
+    await form.locator("button").click();
+    assert.doesNotMatch(await form.locator("output", { hasText: words }).innerText(), /\$\./);
+  }
+  assert.deepEqual(ledger.run("show", linked).reports, []);
 });
 
 test("a posted note is shown and confirmed, and a withdrawal asks first", async (t) => {

@@ -31,7 +31,8 @@ const follow = (page, selector) => Promise.all([page.waitForEvent("load"), page.
 test("an unknown address gives a browser a page, and a program its JSON", async (t) => {
   const page = await newPage(t, browser, url, phone);
   for (const [path, status, words] of [
-    ["/operations", 404, 'This site has no page at "/operations".'],
+    ["/kernels", 404, 'This site has no page at "/kernels".'],
+    ["/tile/9", 404, "The ledger has no file"],
     ["/static/none.js", 404, "There is nothing at"],
     ["/runs/100%", 400, "must be escaped"],
     ["/feed.atom?run=x", 400, "names no record"],
@@ -49,6 +50,8 @@ test("a browser is sent on from a final slash, and never to another host", async
   assert.equal(page.url(), `${url}/log?before=5`);
   await page.goto(`/runs/${sample.verified}/`);
   assert.equal(await page.innerText("#digest"), sample.verified);
+  await page.goto("/operations");
+  assert.equal(await page.innerText("h1"), "Operations");
   assert.equal((await fetch(`${url}/log/`)).status, 404);
   const asBrowser = { headers: { accept: "text/html" }, redirect: "manual" };
   assert.equal((await fetch(`${url}//log/`, asBrowser)).status, 404);
@@ -170,6 +173,23 @@ test("controls and direction marks are shown as escapes, and the proof still pas
   assert.equal(await page.innerText("h1"), escaped);
   const panel = await panelOf(page);
   assert.equal(panel.state, "passed", panel.text);
+});
+
+test("so are those in a note's name, environment and link, and on a badge", async (t) => {
+  const [run] = await sample.publish(
+    sample.runOf("sample-odd-unit", 1, {
+      timing: undefined,
+      measurements: [{ metric: "score", statistic: "mean", unit: "a\u202Eb", value: 2 }],
+    }),
+  );
+  const note = ["--type", "reproduced", "--note", "Fictional", "--key", "a.key"];
+  const odds = ["--name", disguised, "--environment", disguised];
+  ledger.run("attest", run, ...note, ...odds, "--evidence-url", "https://a.invalid/a\u202Eb");
+  const page = await newPage(t, browser, url, { javaScriptEnabled: false });
+  await page.goto(`/runs/${run}`);
+  const shown = await page.innerText("article[data-signer]");
+  assertIncludes(shown, `${escaped} (name`, `environment: ${escaped}`, "invalid/a\\u202eb");
+  assert.equal((await badgeOf(page, run))[1], "2 a\\u202eb");
 });
 
 test("a mirror's alarm shows on its pages, in its feed and on its badges", async (t) => {

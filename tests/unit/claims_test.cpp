@@ -185,8 +185,8 @@ TEST_CASE("A row tells of reruns that disagree, upheld reports and unvetted disp
                      Json::object({{"type", "could_not_reproduce"}, {"note", "Fictional"}}),
                      key("b")));
   CHECK(runs.check("<A>").at(0).cautions ==
-        std::vector<std::string>{"1 of its 1 controlled rerun disagreed with it",
-                                 "a maintainer upheld a report of comparability",
+        std::vector<std::string>{"a maintainer upheld a report: comparability (Fictional)",
+                                 "1 of its 1 controlled rerun disagreed with it",
                                  "disputed by 1 note (unvetted: anyone can post one)"});
 }
 

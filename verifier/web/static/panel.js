@@ -161,10 +161,17 @@ async function requirePageAgrees(proof, verdict) {
   const { metadata, kind } = verdict;
   const named = typeof metadata?.title === "string" ? metadata.title : textIn(metadata?.name);
   // An HTML parser reads every line break as a line feed.
-  const title = (kind === "Statement" ? headingOfStatement(proof) : named || textIn(kind)).replace(/\r\n?/g, "\n");
+  const title = (kind === "Statement" ? headingOfStatement(proof) : named || textIn(kind)).replace(
+    /\r\n?/g,
+    "\n",
+  );
   // The page shows a run's status where it has no measurement.
   const run = provenRun(proof);
-  const value = run?.facts.primary ? readable(run.facts.primary) : run ? statusInWords(run.facts.status) : undefined;
+  const value = run?.facts.primary
+    ? readable(run.facts.primary)
+    : run
+      ? statusInWords(run.facts.status)
+      : undefined;
   for (const [id, proven] of Object.entries({ ...verdict, title, value })) {
     if (proven === undefined) continue;
     const mayChange = ["title", "evidence", "lifecycle"].includes(id);

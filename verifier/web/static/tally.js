@@ -17,8 +17,7 @@ const disagrees = ({ reasons }) =>
 
 /** @param {Run["facts"]} original @param {Run["facts"]} result */
 function findingOf({ primary: claimed }, { status, primary: found }) {
-  if (status !== "passed" || !claimed || !found)
-    return `did not pass (${statusInWords(status)})`;
+  if (status !== "passed" || !claimed || !found) return `did not pass (${statusInWords(status)})`;
   const percent = Math.abs((found.value - claimed.value) / claimed.value) * 100;
   const gap = percent < 1e15 ? `${percent.toFixed(percent < 10 ? 2 : 0)}% ` : "";
   const side = found.value > claimed.value ? "above" : "below";
