@@ -160,10 +160,14 @@ Response Router::handle(Request request, const Deferrer& defer) const {
     request.parameters = std::move(*captured);
     const Lane lane = defer ? pick_lane(request) : Lane::quick;
     if (lane == Lane::quick) return route.handler(request);
-    return defer(lane,
-                 [&handler = route.handler, kept = std::make_shared<Request>(std::move(request))] {
-                   return handler(*kept);
-                 });
+    return defer(lane, [this, &handler = route.handler,
+                        kept = std::make_shared<Request>(std::move(request))] {
+      try {
+        return handler(*kept);
+      } catch (const Error& error) {
+        return answer_error(*kept, error);
+      }
+    });
   }
   if (allowed.empty())
     throw refused(code::not_found, "there is nothing at {}; /openapi.json lists the routes",

@@ -119,8 +119,8 @@ class Router {
     add(std::move(route), [lane](const Request&) { return lane; });
   }
 
-  /// HEAD is answered as GET is. Throws what the handler throws. Without `defer`, every handler
-  /// runs at once.
+  /// HEAD is answered as GET is. Throws what the handler throws, but a deferred one's error goes to
+  /// answer_error(). Without `defer`, every handler runs at once.
   [[nodiscard]] Response handle(Request request, const Deferrer& defer = {}) const;
 
   /// A server calls answer_error() with what it meets before or in handle(). That gives a problem,

@@ -13,6 +13,7 @@
 #include "verifier/search/words.hpp"
 #include "verifier/verdict/doubts.hpp"
 #include "verifier/verdict/explain.hpp"
+#include "verifier/verdict/readable.hpp"
 #include "verifier/verdict/to_json.hpp"
 
 namespace kledger {
@@ -78,6 +79,22 @@ int show(Session& session) {
   return 0;
 }
 
+std::string result_in(const Json& row) {
+  const Json& primary = row["primary"];
+  const auto value = primary["value"].number();
+  return value ? readable_value({"", "", primary["unit"].text(), *value})
+               : readable_name(row["status"].text());
+}
+
+// The row itself has the tally of reruns.
+void print_doubts_in(const Json& row) {
+  for (const Json& json : row["doubts"].items()) {
+    if (json["ground"].text() == name_of(Doubt::Ground::reruns_disagreed)) continue;
+    const Doubt doubt{{}, "", json["finding"].text(), json["reason"].text()};
+    print_line(": " + doubt.str(), "  in doubt", Tone::caution);
+  }
+}
+
 // A row of a list is a server's word, and is only shown.
 void print_row(const Json& row) {
   const std::string digest = row["digest"].text().substr(0, 23);
@@ -88,14 +105,13 @@ void print_row(const Json& row) {
   }
   const std::string state =
       row["lifecycle"].text() == "active" ? row["evidence"].text() : row["lifecycle"].text();
-  const std::string what = row.has("evidence")
-                               ? row["primary"]["display"].text_or(row["status"].text())
-                               : row["kind"].text();
+  const std::string what = row.has("evidence") ? result_in(row) : row["kind"].text();
   const Json& counts = row["tally"];
   const std::string tally = explain(
       Tally{counts["agreed"].count(), counts["disagreed"].count(), counts["other"].count()});
   say("{}  {:>16}  {:<12}  {}{}", digest, what, state, Description::of(row).title(),
       tally.empty() ? "" : " (" + tally + ')');
+  print_doubts_in(row);
 }
 
 // Takes a digest, an id, or a name: the whole of one, or words that only one operation has.

@@ -133,15 +133,9 @@ Response static_file(const Request& request) {
 void add_feed_and_badge(Router& router, const Ledger& ledger, const Site& site,
                         const std::shared_ptr<FeedIndex>& index) {
   const auto add = [&](Route route, Lane lane, const char* file, auto model) {
-    route.handler = [&router, &ledger, site, type = route.type, file,
-                     model](const Request& request) {
-      try {
-        return visit_with(request, ledger, site, [&](const Visit& visit) {
-          return xml_response(type, file, model(visit));
-        });
-      } catch (const Error& error) {
-        return router.answer_error(request, error);
-      }
+    route.handler = [&ledger, site, type = route.type, file, model](const Request& request) {
+      return visit_with(request, ledger, site,
+                        [&](const Visit& visit) { return xml_response(type, file, model(visit)); });
     };
     router.add(std::move(route), lane);
   };
