@@ -15,8 +15,8 @@ namespace {
 
 Error behind(std::string_view who, std::uint64_t its_size, std::uint64_t size) {
   return uncheckable(code::repository_behind,
-                     "{} has seen a tree of {} entries that this repository, with {}, does not "
-                     "hold. Was a backup restored? "
+                     "{} knows of {} entries, which this repository of {} does not match. Was a "
+                     "backup restored? "
                      "Fetch the rest from a mirror; to sign now would fork the log",
                      who, its_size, size);
 }

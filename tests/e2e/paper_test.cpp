@@ -94,7 +94,7 @@ TEST_CASE("An export stands in for a ledger, and each verdict says that it is un
                      "sample.jsonl"};
   const Ran ran = box(verify);
   CHECK(ran.exit_code == 0);
-  CHECK(ran.says("rests on the unsigned file sample.jsonl"));
+  CHECK(ran.says("against sample.jsonl, which nobody has signed"));
   CHECK(box.ok(verify)["unsignedExport"] == "sample.jsonl");
   CHECK(box({"prove", target().str(), "--ledger", "sample.jsonl"}).outcome() == "2 USAGE");
   CHECK(box({"retract", target().str(), "--reason", "x", "--key", "L/private/maintainer.key",

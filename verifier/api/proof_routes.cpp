@@ -92,7 +92,7 @@ void add_proof_routes(Router& router, const LogOpener& open, const LanePicker& l
 
   router.add({"GET",
               "/v1/records/{ref}/proof",
-              "A proof bundle, of presence or of absence",
+              "A proof, of presence or of absence",
               on_log(get_proof),
               {{"notes", "Also prove attestations and reports", schema::boolean()},
                {"rank", "Also prove the rank", schema::boolean()},

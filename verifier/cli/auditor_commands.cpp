@@ -137,7 +137,8 @@ Commands auditor_commands() {
        "Check what a paper says of the runs that it cites, or a record, or a saved proof",
        "kledger verify paper.pdf --save-proofs paper.proofs",
        {{"WHAT", nullptr,
-         "A REF; a citation; a paper (PDF, LaTeX or its folder, BibTeX, Word, Markdown, HTML, a "
+         "A digest or id; a citation; a paper (PDF, LaTeX or its folder, BibTeX, Word, Markdown, "
+         "HTML, a "
          "notebook or text); a proof, "
          "receipt, pasted page or manifest; or - for standard input",
          Count::at_least_one},

@@ -67,7 +67,7 @@ constexpr const char* program_summary =
 constexpr const char* trailing_command = "COMMAND";
 
 constexpr Option ref_argument{"REF", nullptr,
-                              "A digest, 12 or more of its digits, a run's UUID, or a permalink",
+                              "A digest, 12 or more of its digits, a run's id, or a link to it",
                               Option::Count::required};
 constexpr Option key_option{
     "--key", "FILE", "A private key (PEM or OpenSSH), or a .pub file whose key is in ssh-agent"};

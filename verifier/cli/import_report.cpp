@@ -69,7 +69,7 @@ void ImportReport::print() const {
   }
   print_skipped(plan_.skipped);
   if (plan_.unchecked_keys > 0)
-    say("{} could not be recomputed, for want of a workload.",
+    say("{} could not be recomputed, because a workload is missing.",
         counted(plan_.unchecked_keys, "declared key"));
   print_warnings(warnings_);
 }
@@ -98,7 +98,7 @@ PlainJson ImportReport::json() const {
 }
 
 void print_last_export(const std::optional<ImportedExport>& last) {
-  if (!last) return print_line("The ledger names no export that it came from.");
+  if (!last) return print_line("The ledger has no record of an imported catalog export.");
   say("The last export ({}) was imported at {}.", last->stamp.str(), format_time(last->at));
 }
 

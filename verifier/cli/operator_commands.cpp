@@ -57,9 +57,10 @@ int export_ledger(Session& session) {
 int adopt(Session& session) {
   const auto& folder = session.ledger().location().folder();
   if (!folder || !is_present(folder->secrets()))
-    throw bad_usage("pass --ledger a ledger folder that has its private part");
+    throw bad_usage("pass --ledger a ledger folder that has its private/ folder");
   const TreeHead head = adopt_repository(*folder);
-  if (!session.wants_json()) say("The signer now takes size {} for the newest.", head.size);
+  if (!session.wants_json())
+    say("Adopted the repository at size {}. The ledger can sign again.", head.size);
   return session.finish({{"size", head.size}});
 }
 
@@ -74,17 +75,17 @@ Commands operator_commands() {
         {"--origin", "NAME", "The ledger's name, for ever; by custom its URL without the scheme",
          Count::required},
         {"--policy", "FILE", "Settings and more keys for the first policy"},
-        {"--private", "DIR", "Keep the private part here"}},
+        {"--private", "DIR", "Keep the private/ folder's files here instead"}},
        init},
       {"export",
        "Write or update a static copy, for any web server or bucket",
        "kledger export /srv/www/ledger --proofs --ledger my-ledger",
-       {{"DIR", nullptr, "New, empty, or an earlier export", Count::required},
+       {{"DIR", nullptr, "New, empty, or an earlier static copy", Count::required},
         {"--proofs", nullptr,
          "Add what lets readers check a run from a few files, and a front page"}},
        export_ledger},
       {"adopt",
-       "After losing the signer's state: vouch that no checkpoint is newer than this repository's",
+       "Let a restored ledger sign again; first check that no newer checkpoint exists",
        "kledger audit --ledger restored --since newest-checkpoint && kledger adopt --ledger "
        "restored",
        {},

@@ -200,7 +200,7 @@ Commands publisher_commands() {
        {},
        last_import},
       {"heartbeat",
-       "Append an entry that shows a ledger with no daemon to be alive",
+       "Append an entry, so that readers see that a ledger with no daemon is alive",
        "kledger heartbeat --ledger my-ledger --if-idle 12h",
        {{"--if-idle", "TIME", "Only if nothing has been appended for this long"}},
        heartbeat},

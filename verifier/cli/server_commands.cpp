@@ -94,8 +94,9 @@ int mirror_ledger(Session& session) {
   Follower follower(folder, options);
   const auto standing = MirrorStatus::of(folder).fault;
   if (standing)
-    remark(fmt::format("warning: an alarm stands until `kledger clear-alarm {}`: {} [{}]",
-                       folder.root.string(), standing->message, standing->code));
+    remark(
+        fmt::format("warning: this alarm remains until you run `kledger clear-alarm {}`: {} [{}]",
+                    folder.root.string(), standing->message, standing->code));
   const auto upstream_alarm = warn_of_alarm_upstream(session, options.upstream);
   if (arguments.has("--follow")) follower.follow();
   const Mirror::Progress progress = follower.update_once();
@@ -147,18 +148,18 @@ Commands server_commands() {
        "kledger serve --ledger my-ledger --listen 127.0.0.1:8080",
        {{"--listen", "HOST:PORT", "Default: 127.0.0.1:8080. Port 0 takes any free one"},
         {"--read-only", nullptr, "Take no writes, even with the keys at hand"},
-        {"--audit-interval", "TIME", "The rest between whole audits (default: 10m)"},
+        {"--audit-interval", "TIME", "The pause between whole audits (default: 10m)"},
         {"--batch-interval", "TIME", "The least time between commits (default: 5ms)"},
-        {"--heartbeat", "TIME", "Append an Index after this long with no write (default: 24h)"},
+        {"--heartbeat", "TIME", "Append a heartbeat after this long with no write (default: 24h)"},
         {"--client-header", "NAME",
          "Behind a proxy, the header that it writes the client's address to"},
         {"--max-connections", "N", "Default: 2048"},
         {"--idle-timeout", "TIME", "Default: 30s"},
         {"--queue-depth", "N", "Default: 4096"},
         {"--max-clones", "N", "At once (default: 8)"},
-        {"--notes-per-key", "N", "In an hour, for a key outside the policy (default: 1000)"},
-        {"--notes-per-address", "N", "Likewise (default: 5000)"},
-        {"--notes-per-run", "N", "Likewise (default: 5000)"},
+        {"--notes-per-key", "N", "Notes an hour by one key that is not enrolled (default: 1000)"},
+        {"--notes-per-address", "N", "Such notes an hour from one address (default: 5000)"},
+        {"--notes-per-run", "N", "Such notes an hour on one run (default: 5000)"},
         {"--witness-key", "FILE", "On a mirror: cosign audited checkpoints with this Ed25519 key"},
         {"--witness-name", "NAME", "The name to cosign under"},
         {"--follow", "URL", "Keep --ledger a mirror of this upstream, as `mirror --follow` does"},
@@ -182,7 +183,7 @@ Commands server_commands() {
         on_alarm},
        mirror_ledger},
       {"clear-alarm",
-       "Take down a mirror's alarm about a fork or a bad entry, and keep the evidence",
+       "Clear a mirror's alarm about a fork or a bad entry, and keep the evidence",
        "kledger clear-alarm my-mirror",
        {{"DIR", nullptr, "The mirror's folder", Count::required}},
        clear_alarm},

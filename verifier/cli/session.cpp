@@ -52,7 +52,8 @@ std::optional<std::string> Session::export_file() const {
 Connection& Session::ledger() {
   if (!has_ledger())
     throw bad_usage(
-        "which ledger? Pass --ledger a folder, a clone or a URL, or set KLEDGER_LEDGER");
+        "which ledger? Pass --ledger a folder, a clone or a URL, or set KLEDGER_LEDGER. If you "
+        "have no ledger, pass KernelIndex's catalog export, or its latest.json");
   if (!ledger_) {
     ledger_ = std::make_unique<Connection>(
         export_file() ? ledger_of_export(ledger_name()).root.string() : ledger_name());

@@ -213,8 +213,7 @@ int conclude(Session& session, const ProofSource& source, PlainJson answer, int 
   }
   if (const auto file = session.export_file()) {
     if (answer.is_object()) answer["unsignedExport"] = printable(*file);
-    if (!session.wants_json())
-      say("This rests on the unsigned file {}, which no ledger vouches for.", *file);
+    if (!session.wants_json()) say("Checked against {}, which nobody has signed.", *file);
   }
   if (ProofFile* saved = source.saves_to())
     write_output(session.arguments.text("--save-proofs"), std::move(*saved).finish());

@@ -20,7 +20,7 @@ std::string save_outcome(const std::string& outcome) {
   return file;
 }
 
-std::string how_to_commit(const std::string& file, const Job& job) {
+std::string how_to_submit(const std::string& file, const Job& job) {
   return fmt::format("pass {} to `kledger rerun {} --result`", file, job.original().str());
 }
 
@@ -133,12 +133,12 @@ int rerun(Session& session) {
   } catch (const Error& error) {
     throw Error(error.failure(), error.code(),
                 fmt::format("{}. Nothing is lost: {}", error.what(),
-                            how_to_commit(save_outcome(outcome), job)));
+                            how_to_submit(save_outcome(outcome), job)));
   }
   if (arguments.has("--dry-run")) {
     const std::string file = save_outcome(outcome);
     answer["outcome"] = file;
-    if (!session.wants_json()) say("To commit it, {}.", how_to_commit(file, job));
+    if (!session.wants_json()) say("To submit it, {}.", how_to_submit(file, job));
   }
   return session.finish(answer);
 }
@@ -167,7 +167,7 @@ Commands worker_commands() {
       Count::any};
   return {
       {"rerun",
-       "Commit a controlled rerun, from a result or by running a command",
+       "Submit a controlled rerun, from a result or by running a command",
        "kledger rerun sha256:9c85ed255343 --key runner.key -- ./harness {job}",
        {ref_argument,
         command,

@@ -63,7 +63,7 @@ class UnattendedWorker {
   UnattendedWorker(const Arguments& arguments, SignerPtr signer)
       : arguments_(arguments), signer_(std::move(signer)) {
     if (!confinement_.changes_user()) {
-      log_line("warning: with no --user, the harness can open whatever this user can, the key too");
+      log_line("warning: without --user, the harness can read your key");
       return;
     }
     if (const Path key = arguments.text("--key"); key.extension() != ".pub")
@@ -88,13 +88,13 @@ class UnattendedWorker {
       queue_.pop_front();
       if (const auto job = prepare(run)) attempt(*job);
     }
-    if (committed_ == 0 && broken_ > 0) throw stop_as_broken();
-    if (committed_ + sourceless_ == 0)
+    if (submitted_ == 0 && broken_ > 0) throw stop_as_broken();
+    if (submitted_ + sourceless_ == 0)
       log_line("no run on {} that passes the filters needs a rerun by this key",
                enrolment_->product);
-    log_line("done: {} committed, {} broken, {} with no source", counted(committed_, "rerun"),
+    log_line("done: {} submitted, {} broken, {} with no source", counted(submitted_, "rerun"),
              broken_, sourceless_);
-    return {{"committed", committed_},
+    return {{"committed", submitted_},
             {"broken", broken_},
             {"withoutSource", sourceless_},
             {"state", spool_->folder().string()}};
@@ -159,7 +159,7 @@ class UnattendedWorker {
   void attempt(const Job& job) {
     if (failures_in_a_row_ >= most_broken_) {
       throw refused(code::stopped,
-                    "the harness has reported {} in a row; check the set-up before it commits more",
+                    "the harness has reported {} in a row; check the set-up before it submits more",
                     counted(failures_in_a_row_, "failure"));
     }
     const Digest run = job.original();
@@ -199,12 +199,12 @@ class UnattendedWorker {
     spool_->move(run, SpoolStage::active, SpoolStage::sent);
     for (const char* now_public : {"job.json", "submission.json"})
       remove(spool_->folder_of(SpoolStage::sent, run) / now_public);
-    ++committed_;
+    ++submitted_;
     const Facts& result = submission.records.front().record.facts;
     // A wrong answer shows that the code ran. Any other failure may be this machine's.
     failures_in_a_row_ =
         result.passed() || result.status.starts_with("incorrect") ? 0 : failures_in_a_row_ + 1;
-    log_line("{} is committed at index {}: {}", run.str(), receipt.position, result.result());
+    log_line("{} is submitted at index {}: {}", run.str(), receipt.position, result.result());
   }
 
   // Returns false, having set the run aside, if its outcome says nothing about the run itself.
@@ -234,11 +234,11 @@ class UnattendedWorker {
   }
 
   void set_aside(const Digest& run, const std::string& why) {
-    const bool is_runs_fault = committed_ > 0 && spool_->has(SpoolStage::broken, run);
+    const bool is_runs_fault = submitted_ > 0 && spool_->has(SpoolStage::broken, run);
     const SpoolStage stage = is_runs_fault ? SpoolStage::skipped : SpoolStage::broken;
     spool_->write(run, "why.txt", why + '\n');
     spool_->move(run, SpoolStage::active, stage);
-    log_line("{} is not committed: {}", run.str(), why);
+    log_line("{} is not submitted: {}", run.str(), why);
     ++broken_;
     last_fault_ = why;
     broke_here_.insert(run);
@@ -248,7 +248,7 @@ class UnattendedWorker {
 
   [[nodiscard]] Error stop_as_broken() const {
     return refused(code::stopped,
-                   "the set-up seems broken: {} in a row gave nothing to commit. In the last, {}. "
+                   "the set-up seems broken: {} in a row gave nothing to submit. In the last, {}. "
                    "Their output is in {}",
                    counted(streak_.size(), "job"), last_fault_,
                    (spool_->folder() / name_of(SpoolStage::broken)).string());
@@ -278,7 +278,7 @@ class UnattendedWorker {
   std::chrono::steady_clock::time_point survey_due_;
   std::chrono::steady_clock::time_point second_look_due_;
   std::uint64_t started_ = 0;
-  std::uint64_t committed_ = 0;
+  std::uint64_t submitted_ = 0;
   std::uint64_t broken_ = 0;
   std::uint64_t failures_in_a_row_ = 0;
   std::uint64_t sourceless_ = 0;

@@ -98,7 +98,7 @@ void Connection::begin_writing() {
   const auto& folder = location_.folder();
   if (!folder || !is_present(folder->secrets())) {
     throw refused(code::read_only,
-                  "{} is a copy of the ledger; pass its origin's URL to --ledger, or write the "
+                  "{} is a copy of the ledger; pass its daemon's URL to --ledger, or write the "
                   "submission with -o FILE",
                   location_.name());
   }

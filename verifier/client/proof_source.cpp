@@ -219,9 +219,10 @@ void ProofSource::require_fresh(const Checkpoint& checkpoint, Time as_of) {
   const bool too_old = (wanted.max_age && now() - as_of > *wanted.max_age) ||
                        (wanted.since_time && as_of < *wanted.since_time);
   if (too_old || checkpoint.size() < wanted.since_size) {
-    throw uncheckable(code::too_old,
-                      "the proof is as of size {} at {}, which is older than was asked for",
-                      checkpoint.size(), format_time(as_of));
+    throw uncheckable(
+        code::too_old,
+        "the proof is as of size {} at {}, which is older than --max-age or --since allows",
+        checkpoint.size(), format_time(as_of));
   }
   if ((wanted.max_age || wanted.since_time) && as_of > now() + clock_slack) {
     throw uncheckable(code::clock_skew,

@@ -117,7 +117,7 @@ class Daemon : Pinned {
     const std::string upstream = folder ? Settings::read(*folder).upstream : "";
     // A URL with a password in it, or a path on this machine, is not for the public.
     const bool public_url = is_url(upstream) && !contains(upstream, "@");
-    throw refused(code::read_only, "this is a mirror; send writes to the ledger's origin, {}{}",
+    throw refused(code::read_only, "this is a mirror; send writes to the daemon of {}{}",
                   Snapshot(ledger_.index()).policies().origin,
                   public_url ? " (mirrored from " + upstream + ')' : "");
   }

@@ -33,13 +33,13 @@ std::uint64_t require_own_folder(const Path& folder, const Checkpoint& latest,
     const Checkpoint earlier = Checkpoint::parse(*note);
     if (earlier.size() <= latest.size() && tree_root(earlier.size(), log) == earlier.head().root)
       return earlier.size();
-    throw refused(code::fork, "{} holds an export that this ledger does not extend",
+    throw refused(code::fork, "{} holds a static copy that this ledger does not extend",
                   folder.string());
   }
   if (std::ranges::all_of(fs::directory_iterator(folder), is_scaffolding) ||
       is_present(folder / attributes_path))
     return 0;
-  throw refused(code::already_exists, "{} is neither empty nor an export", folder.string());
+  throw refused(code::already_exists, "{} is neither empty nor a static copy", folder.string());
 }
 
 // Whether the checkpoint of `size` covers the file, which was then synced before it.

@@ -218,8 +218,8 @@ void Mirror::audit_new(const Checkpoint& offered, const ObjectId& commit,
   if (held && !descends_from(Repository(quarantine()), commit, *held)) {
     throw ProvenFault(
         code::history_rewritten,
-        "the upstream's branch was force-pushed or merged: its log is sound, but its commits do "
-        "not follow this mirror's in a line",
+        "the upstream's branch was force-pushed or merged: its log is sound, but its git history "
+        "does not extend this mirror's",
         keep_quarantine(offered));
   }
 }

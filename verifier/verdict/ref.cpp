@@ -36,7 +36,7 @@ Ref Ref::parse(std::string_view text) {
 
 std::string Ref::why_not(std::string_view text) {
   const std::string rest = to_lower(trim(text));
-  std::string why = "give a digest, 12 or more of its first digits, a run's UUID or its permalink";
+  std::string why = "give a digest, 12 or more of its first digits, a run's id, or a link to it";
   if (rest.size() == 8 && all_hex(rest)) {
     why.insert(
         0,

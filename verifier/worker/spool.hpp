@@ -17,8 +17,8 @@ namespace kledger {
 enum class SpoolStage : std::uint8_t {
   active,   ///< Started, and not yet acknowledged by the ledger.
   sent,     ///< In the ledger.
-  broken,   ///< It gave nothing to commit, and the set-up may be at fault.
-  skipped,  ///< It gave nothing to commit, though the set-up works for other runs.
+  broken,   ///< It gave nothing to submit, and the set-up may be at fault.
+  skipped,  ///< It gave nothing to submit, though the set-up works for other runs.
 };
 
 template <>

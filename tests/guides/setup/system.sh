@@ -55,7 +55,7 @@ run_unit() { # UNIT
 }
 
 has_settled() { # PROCESS LOG
-  grep -Eq 'Listening on|is committed' "$2" || ! kill -0 "$1" 2>/dev/null
+  grep -Eq 'Listening on|is submitted' "$2" || ! kill -0 "$1" 2>/dev/null
 }
 
 start_unit() { # UNIT

@@ -98,7 +98,7 @@ export class Proof {
   constructor(bundle) {
     if (bundle?.format !== format && matching(/^kledger-proof\//)(bundle?.format))
       throw upgradeNeeded(`the format ${bundle.format}`);
-    valid(isBundle(bundle), "it is not a proof bundle");
+    valid(isBundle(bundle), "it is not a proof");
     this.bundle = bundle;
     this.checkpoint = new Checkpoint(bundle.checkpoint);
     this.policies = new Policies(this.checkpoint.origin);
