@@ -21,11 +21,13 @@ target_compile_definitions(
   PRIVATE KLEDGER_SOURCE="${PROJECT_SOURCE_DIR}" KLEDGER_PROGRAM="$<TARGET_FILE:kledger>"
           KLEDGER_HARNESS="$<TARGET_FILE:harness>" KLEDGER_SHIM="$<TARGET_FILE:fault_shim>")
 
-# The longest come first, and the rest are cut small, so that they share the cores evenly.
-foreach(tag repack recovery commit packs failover kill unit)
+# `./run test` runs these on a sample, and `./run exhaustive` in full. They are long, so they start first.
+foreach(tag repack recovery commit failover kill packs)
   add_test(NAME ${tag} COMMAND kledger_tests [${tag}])
-  set_tests_properties(${tag} PROPERTIES COST 100)
+  set_tests_properties(${tag} PROPERTIES LABELS exhaustive COST 100)
 endforeach()
+
+add_test(NAME unit COMMAND kledger_tests [unit])
 foreach(source IN LISTS sources)
   file(STRINGS ${source} end_to_end REGEX "\\[e2e\\]" LIMIT_COUNT 1)
   if(end_to_end)
@@ -35,11 +37,16 @@ foreach(source IN LISTS sources)
 endforeach()
 
 # Without the reference data these are skipped, except in CI.
-add_test(
-  NAME data
-  COMMAND sh -c "test -d \"\${KLEDGER_TEST_DATA:-../shared/data}\" -o -n \"$CI\" || exit 77; exec \"$0\" [data]" $<TARGET_FILE:kledger_tests>
-  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-set_tests_properties(data PROPERTIES SKIP_RETURN_CODE 77 COST 200)
+function(add_data_test name filter)
+  add_test(
+    NAME ${name}
+    COMMAND sh -c "test -d \"\${KLEDGER_TEST_DATA:-../shared/data}\" -o -n \"$CI\" || exit 77; exec \"$0\" \"$1\""
+            $<TARGET_FILE:kledger_tests> ${filter}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 COST 200 ${ARGN})
+endfunction()
+add_data_test(data [data]~[catalog])
+add_data_test(catalog [catalog] LABELS exhaustive)
 
 add_test(NAME demo COMMAND ${CMAKE_COMMAND} -E env KLEDGER=$<TARGET_FILE:kledger> ${CMAKE_CURRENT_SOURCE_DIR}/demo)
 

@@ -45,11 +45,11 @@ std::string outcome(const HttpClient::Reply& reply) {
 
 }  // namespace
 
-TEST_CASE("The daemon serves the tree as it is, and stops cleanly", "[e2e][concurrency]") {
+TEST_CASE("The daemon serves each file of the tree, and nothing else", "[e2e]") {
   const Sandbox box;
   box.init({run(1), run(2), run(3)});
   box.ok({"import", "--artifact", file("log", std::string("\0\xff\r\n", 4))});
-  Daemon daemon(box);
+  const Daemon daemon(box);
   box.tool({"git", "clone", "-q", "L/ledger.git", "clone"});
   const std::string paths = box.tool({"git", "-C", "clone", "ls-files"});
   for (const std::string_view path : words(paths))
@@ -59,27 +59,56 @@ TEST_CASE("The daemon serves the tree as it is, and stops cleanly", "[e2e][concu
         "/private/log.key", "/v1/records/123456789abc"}) {
     CHECK(outcome(daemon.http().get(absent)) == "404 NOT_FOUND");
   }
+}
+
+TEST_CASE("The API shows a record as the command does, and places it in its group", "[e2e]") {
+  const Sandbox box;
+  box.init({run(1), run(2), run(3)});
+  const Daemon daemon(box);
   const Json shown = parse_json(daemon.http().get("/v1/records/" + digest(run(2)).str()).body);
   CHECK(shown == box.ok({"show", digest(run(2)).str()}));
   CHECK(parse_json(daemon.http().get("/v1/groups/" + shown["comparisonKey"].text()).body)["runs"]
             .item(1)["digest"] == shown["digest"]);
+}
+
+TEST_CASE("The list of runs is paged, and refuses an unknown filter", "[e2e]") {
+  const Sandbox box;
+  box.init({run(1), run(2), run(3)});
+  const Daemon daemon(box);
   const Json page = parse_json(daemon.http().get("/v1/runs?limit=2").body);
   CHECK(parse_json(daemon.http().get("/v1/runs?limit=2&cursor=" + page["next"].text()).body)["runs"]
             .item(0)["digest"] == digest(run(3)));
   CHECK(outcome(daemon.http().get("/v1/runs?evidence=gold")) == "400 BAD_FILTER");
+}
 
-  const std::string head =
-      talk(daemon, request("HEAD /tile/entries/000.p/13", "Accept-Encoding: gzip\r\n"));
+TEST_CASE("A tile comes compressed, and may be cached for ever", "[e2e]") {
+  const Sandbox box;
+  box.init({run(1), run(2), run(3)});
+  const Daemon daemon(box);
+  const std::string tile = fmt::format("/tile/entries/000.p/{}", box.size());
+  const std::string head = talk(daemon, request("HEAD " + tile, "Accept-Encoding: gzip\r\n"));
   for (const char* header :
        {"200 OK", "immutable", "Content-Encoding: gzip", "Access-Control-Allow-Origin: *"})
     CHECK(contains(head, header));
   CHECK(head.ends_with("\r\n\r\n"));
-  CHECK(
-      contains(talk(daemon, request("GET /tile/entries/000.p/13",
-                                    "If-None-Match: " + head.substr(head.find("W/"), 68) + "\r\n")),
-               "304"));
+  CHECK(contains(
+      talk(daemon,
+           request("GET " + tile, "If-None-Match: " + head.substr(head.find("W/"), 68) + "\r\n")),
+      "304"));
+}
+
+TEST_CASE("A wrong method or a malformed request is refused", "[e2e]") {
+  const Sandbox box;
+  box.init({run(1), run(2), run(3)});
+  const Daemon daemon(box);
   CHECK(contains(talk(daemon, request("DELETE /checkpoint")), "Allow: GET"));
   CHECK(contains(talk(daemon, "nonsense\r\n\r\n"), "400 Bad Request"));
+}
+
+TEST_CASE("A daemon is the only writer of its ledger until it stops", "[e2e][concurrency]") {
+  const Sandbox box;
+  box.init({run(1), run(2), run(3)});
+  Daemon daemon(box);
   CHECK(box.ok({"import", file("more", canonical(run(4))), "--ledger", daemon.url(), "--key",
                 "L/private/maintainer.key"})["added"] == 1);
   CHECK(box({"serve"}).outcome() == "3 LEDGER_BUSY");
@@ -248,13 +277,12 @@ TEST_CASE("An idle daemon appends an Index", "[e2e][concurrency]") {
   box.ok({"audit"});
 }
 
-TEST_CASE("Past a limit comes a clear refusal, and enrolled keys still get through",
+TEST_CASE("Notes past a quota are refused, and enrolled keys still get through",
           "[e2e][concurrency]") {
   const Sandbox box;
   box.init({run(1), run(2), run(3)});
-  Daemon daemon(box, {"--notes-per-key", "2", "--notes-per-run", "3", "--notes-per-address", "4",
-                      "--client-header", "X-Forwarded-For", "--idle-timeout", "300ms",
-                      "--max-connections", "8"});
+  const Daemon daemon(box, {"--notes-per-key", "2", "--notes-per-run", "3", "--notes-per-address",
+                            "4", "--client-header", "X-Forwarded-For"});
   const auto post = [&](const char* signer, int ns, const char* address) {
     const std::string reply =
         talk(daemon, request("POST /v1/entries",
@@ -269,12 +297,24 @@ TEST_CASE("Past a limit comes a clear refusal, and enrolled keys still get throu
                          "429 for this add", "201"});
   box.ok({"attest", digest(run(1)).str(), "--type", "reproduced", "--note", "Fictional", "--key",
           "L/private/maintainer.key"});
+}
 
+TEST_CASE("A request that is too long or too deep is refused", "[e2e]") {
+  const Sandbox box;
+  box.init({run(1), run(2), run(3)});
+  const Daemon daemon(box);
   CHECK(contains(talk(daemon, "POST /v1/entries HTTP/1.1\r\nContent-Length: 999999999\r\n\r\n"),
                  "413"));
   CHECK(contains(talk(daemon, request("GET /", "X: " + std::string(20'000, 'x') + "\r\n")), "413"));
   CHECK(outcome(daemon.http().post("/v1/entries", std::string(100'000, '['))) == "413 TOO_LARGE");
   CHECK(outcome(daemon.http().post("/v1/entries", std::string(2'000'000, ','))) == "413 TOO_LARGE");
+}
+
+TEST_CASE("Idle connections are closed, and those past the limit are told to retry",
+          "[e2e][concurrency]") {
+  const Sandbox box;
+  box.init({run(1), run(2), run(3)});
+  Daemon daemon(box, {"--idle-timeout", "300ms", "--max-connections", "8"});
   CHECK(talk(daemon, "GET /checkpoint HTTP/1.1\r\nNever-Ends").empty());
   std::vector<Descriptor> idle;
   while (idle.size() < 8) idle.push_back(connect_to(daemon.url()));
@@ -283,7 +323,11 @@ TEST_CASE("Past a limit comes a clear refusal, and enrolled keys still get throu
            contains(talk(daemon, request("GET /healthz")), "Retry-After");
   }));
   CHECK(daemon.stop(SIGINT) == 0);
+}
 
+TEST_CASE("A submission or a clone that has no room is refused as overload", "[e2e]") {
+  const Sandbox box;
+  box.init({run(1), run(2), run(3)});
   const Daemon full(box, {"--queue-depth", "0", "--max-clones", "0"});
   CHECK(outcome(full.post(attestation(digest(run(1)), key("a")))) == "503 OVERLOADED");
   CHECK(outcome(full.http().get("/ledger.git/info/refs?service=git-upload-pack")) ==

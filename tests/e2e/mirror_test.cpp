@@ -218,7 +218,7 @@ TEST_CASE("With a shared remote as the commit point, a standby loses no receipt"
   Dice dice(3);
 
   SECTION("the primary is killed under load") {
-    for (std::size_t round = 0; round < 20; ++round) {
+    for (std::size_t round = 0; round < by_effort(4, 20); ++round) {
       Daemon primary(box, {"--ledger", folders[round % 2]}, no_quotas);
       const std::size_t before = promises.receipts();
       const Writers writers(Words(4, primary.url()), target(), promises);

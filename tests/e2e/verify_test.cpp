@@ -17,91 +17,134 @@ FakeServer liar(const std::string& proof, unsigned status = 200) {
   });
 }
 
+// Run 2 is retracted, and run 4 supersedes run 3. Their titles are full of TeX and BibTeX syntax.
+struct FourRuns : Sandbox {
+  FourRuns() {
+    init({});
+    const std::string title = "50% of {a}} \\input{x} & $5\n@misc{x,";
+    std::vector<Json> pages;
+    for (int n = 1; n <= 4; ++n) {
+      pages.push_back(
+          Json::object({{"run", Json::object({{"id", id(n)}})},
+                        {"manifest", with(run(n * 257'950), "metadata.title", title)}}));
+    }
+    ok({"import", file("pages", json_lines(pages))});
+    ok({"retract", id(2), "--reason", "Fictional"});
+    ok({"supersede", id(3), id(4), "--reason", "Fictional"});
+  }
+
+  [[nodiscard]] std::string cite(int n, const char* format = "text") const {
+    return (*this)({"cite", id(n), "--format", format}).output;
+  }
+};
+
+// Runs `verify` under strace, to show that it opens no socket.
+Ran verify_offline(const Sandbox& box, Words words) {
+  words.insert(words.begin(), {"strace", "-f", "-qq", "-e", "trace=socket", "-o", "sockets",
+                               KLEDGER_PROGRAM, "verify", "--trust", "trust"});
+  const Outcome outcome = kledger::run(
+      box.command(words, {"KLEDGER_LEDGER=http://127.0.0.1:1", "ASAN_OPTIONS=detect_leaks=0"}));
+  CHECK(read_file("sockets").empty());
+  return {outcome.status, outcome.output, outcome.errors};
+}
+
 }  // namespace
 
-TEST_CASE("A paper's citations each get a row, and its proofs check with no ledger", "[e2e]") {
-  const Sandbox box;
-  box.init({});
-  const std::string hostile = "50% of {a}} \\input{x} & $5\n@misc{x,";
-  std::vector<Json> pages;
-  for (int n = 1; n <= 4; ++n) {
-    pages.push_back(
-        Json::object({{"run", Json::object({{"id", id(n)}})},
-                      {"manifest", with(run(n * 257'950), "metadata.title", hostile)}}));
-  }
-  box.ok({"import", file("pages", json_lines(pages))});
-  box.ok({"retract", id(2), "--reason", "Fictional"});
-  box.ok({"supersede", id(3), id(4), "--reason", "Fictional"});
-  const auto cite = [&](int n, const char* format = "text") {
-    return box({"cite", id(n), "--format", format}).output;
-  };
+TEST_CASE("What cite prints verifies in each format, unless its value or link is changed",
+          "[e2e]") {
+  const FourRuns box;
   for (const char* format : {"text", "bibtex", "csl"}) {
-    CHECK(box.ok({"verify", file("one", cite(1, format))})["citations"].items().size() == 1);
-    CHECK(box({"verify", "-"}, replace_all(cite(1, format), "257.9", "257.7")).says("misquoted"));
-    CHECK(box({"verify", "-"}, replace_all(cite(1, format), "runs/" + id(1), "runs/" + id(4)))
+    CHECK(box.ok({"verify", file("one", box.cite(1, format))})["citations"].items().size() == 1);
+    CHECK(
+        box({"verify", "-"}, replace_all(box.cite(1, format), "257.9", "257.7")).says("misquoted"));
+    CHECK(box({"verify", "-"}, replace_all(box.cite(1, format), "runs/" + id(1), "runs/" + id(4)))
               .says("misquoted"));
   }
-  CHECK(!contains(cite(1, "bibtex"), "\\input"));
-  CHECK(std::ranges::count(cite(1, "bibtex"), '{') == std::ranges::count(cite(1, "bibtex"), '}'));
-  CHECK(box({"verify", std::string(trim(cite(1)))}).outcome() == "0");
+  CHECK(box({"verify", std::string(trim(box.cite(1)))}).outcome() == "0");
+}
 
+TEST_CASE("A title stays text in BibTeX", "[e2e]") {
+  const std::string entry = FourRuns().cite(1, "bibtex");
+  CHECK(!contains(entry, "\\input"));
+  CHECK(std::ranges::count(entry, '{') == std::ranges::count(entry, '}'));
+}
+
+TEST_CASE("A paper exits with its worst row, and saved proofs give the same rows", "[e2e]") {
+  const FourRuns box;
+  struct Line {
+    std::string text;
+    std::string status;
+    int exit_code_so_far;
+  };
   const std::string absent = Digest::of("absent").str();
-  const std::vector<std::pair<std::string, std::string>> lines{
-      {cite(1), "good"},
-      {"The image pytorch@" + absent + '\n', "ignored"},
-      {cite(2), "retracted"},
-      {cite(3), "superseded"},
-      {"See KernelIndex run 01a0352b.\n", "could not check"},
-      {replace_all(cite(1), id(1), id(4)), "misquoted"},
-      {"KernelIndex run " + id(5) + ", " + absent + '\n', "not in this ledger"}};
+  const std::vector<Line> lines{
+      {box.cite(1), "good", 0},
+      {"The image pytorch@" + absent + '\n', "ignored", 0},
+      {box.cite(2), "retracted", 4},
+      {box.cite(3), "superseded", 4},
+      {"See KernelIndex run 01a0352b.\n", "could not check", 3},
+      {replace_all(box.cite(1), id(1), id(4)), "misquoted", 1},
+      {"KernelIndex run " + id(5) + ", " + absent + '\n', "not in this ledger", 1}};
   std::string paper;
-  std::string exit_codes;
-  for (const auto& [line, status] : lines)
-    exit_codes += std::to_string(
-        box({"verify", file("paper.md", paper += line), "--save-proofs", "proofs"}).exit_code);
-  CHECK(exit_codes == "0044311");
-  const Json offline =
-      box({"verify", "paper.md", "--proofs", "proofs", "--trust", "trust", "--json"}, "",
-          {"KLEDGER_LEDGER"})
-          .json();
+  for (const Line& line : lines) {
+    INFO(line.text);
+    file("paper.md", paper += line.text);
+    CHECK(box({"verify", "paper.md", "--save-proofs", "proofs"}).exit_code ==
+          line.exit_code_so_far);
+  }
+  const Json offline = verify_offline(box, {"paper.md", "--proofs", "proofs", "--json"}).json();
   REQUIRE(offline["citations"].items().size() == lines.size());
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    CHECK(offline["citations"].item(i)["status"] == lines[i].second);
+    CHECK(offline["citations"].item(i)["status"] == lines[i].status);
     CHECK(offline["citations"].item(i)["line"] == i + 1);
   }
-  CHECK(box({"verify", "paper.md"}).says("timestamp"));
-  CHECK(box({"verify", "-"}, "Nothing is cited here, but for docker.io/x@" + absent).outcome() ==
-        "1 NO_CITATION");
+}
+
+TEST_CASE("Where there is nothing to check, verify says why", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  CHECK(box({"verify", "-"}, "See KernelIndex run 01a0352b.").says("timestamp"));
+  CHECK(box({"verify", "-"}, "Nothing is cited here, but for docker.io/x@" + Digest::of("").str())
+            .outcome() == "1 NO_CITATION");
   CHECK(box({"verify", "missing.bib"}).outcome() == "3 IO_ERROR");
 }
 
 TEST_CASE("A saved proof verifies offline, as of its time", "[e2e]") {
   const Sandbox box;
   box.init();
-  const std::string ref = digest(run(100'000)).str();
+  const std::string ref = target().str();
   box.ok({"prove", ref, "-o", "proof", "--rank", "--notes"});
-  box.ok({"prove", ref, "-o", "plain", "--tlog-proof"});
-  CHECK(!box.ok({"prove", Digest::of("").str(), "-o", "absence"})["present"].is_true());
   file("later", canonical(box.ok({"retract", ref, "--reason", "Fictional"})));
-  const auto offline = [&](Words words) {
-    words.insert(words.begin(), {"strace", "-f", "-qq", "-e", "trace=socket", "-o", "sockets",
-                                 KLEDGER_PROGRAM, "verify", "--trust", "trust"});
-    const Outcome outcome = kledger::run(
-        box.command(words, {"KLEDGER_LEDGER=http://127.0.0.1:1", "ASAN_OPTIONS=detect_leaks=0"}));
-    CHECK(read_file("sockets").empty());
-    return Ran{outcome.status, outcome.output, outcome.errors};
-  };
-  CHECK(offline({"proof"}).says("1 of 1 in this ledger"));
-  CHECK(offline({"proof", "--max-age", "1d"}).says("As of size 11"));
-  CHECK(offline({"proof", "--max-age", "0s"}).outcome() == "3 TOO_OLD");
-  CHECK(offline({"proof", "--since", "later"}).outcome() == "3 TOO_OLD");
-  CHECK(offline({"absence"}).says("not in this ledger"));
-  CHECK(offline({"plain"}).says("Lifecycle unknown"));
+  CHECK(verify_offline(box, {"proof"}).says("1 of 1 in this ledger"));
+  CHECK(verify_offline(box, {"proof", "--max-age", "1d"}).says("As of size 11"));
+  CHECK(verify_offline(box, {"proof", "--max-age", "0s"}).outcome() == "3 TOO_OLD");
+  CHECK(verify_offline(box, {"proof", "--since", "later"}).outcome() == "3 TOO_OLD");
+  CHECK(box({"verify", ref}).outcome() == "4");
+}
+
+TEST_CASE("A proof of absence verifies offline", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  CHECK(!box.ok({"prove", Digest::of("").str(), "-o", "absence"})["present"].is_true());
+  CHECK(verify_offline(box, {"absence"}).says("not in this ledger"));
+}
+
+TEST_CASE("A tlog-proof verifies offline, and says nothing of the lifecycle", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  box.ok({"prove", target().str(), "-o", "plain", "--tlog-proof"});
+  CHECK(verify_offline(box, {"plain"}).says("Lifecycle unknown"));
+}
+
+TEST_CASE("Proofs and trust files still verify after an editor has saved them", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  box.ok({"prove", target().str(), "-o", "proof", "--rank", "--notes"});
+  box.ok({"prove", target().str(), "-o", "plain", "--tlog-proof"});
   for (const char* name : {"trust", "proof", "plain"})
     file(name, "\ufeff \r\n" + replace_all(read_file(name), "\n", " \r\n  "));
-  CHECK(offline({"proof"}).outcome() == "0");
-  CHECK(offline({"plain"}).outcome() == "0");
-  CHECK(box({"verify", ref}).outcome() == "4");
+  CHECK(verify_offline(box, {"proof"}).outcome() == "0");
+  CHECK(verify_offline(box, {"plain"}).outcome() == "0");
 }
 
 TEST_CASE("An ambiguous prefix lists its candidates", "[e2e]") {

@@ -175,15 +175,26 @@ TEST_CASE("A fault of set-up is found before the harness starts", "[e2e]") {
   CHECK(!is_present("started"));
 }
 
-TEST_CASE("A command's measurement is committed, and so is its failure", "[e2e]") {
-  const Workshop shop(run(1e9));
-  shop.ok({"policy", "apply", file("wide", R"({"toleranceBasisPoints": 10000})")});
-  const auto with_command = [&](const Words& command) {
-    Words words = shop.rerun({"--hardware", "Fictional X1", "--architecture", "x1", "--timeout",
-                              command[0] == "sleep" ? "100ms" : "60s", "--"});
-    words.insert(words.end(), command.begin(), command.end());
-    return shop.ok(words);
-  };
+namespace {
+
+// Any time that the real harness measures agrees with this ledger's run.
+struct LenientWorkshop : Workshop {
+  LenientWorkshop() : Workshop(run(1e9)) {
+    ok({"policy", "apply", file("wide", R"({"toleranceBasisPoints": 10000})")});
+  }
+
+  Json rerun_by(const Words& harness) const {
+    Words words = rerun({"--hardware", "Fictional X1", "--architecture", "x1", "--timeout",
+                         harness[0] == "sleep" ? "100ms" : "60s", "--"});
+    words.insert(words.end(), harness.begin(), harness.end());
+    return ok(words);
+  }
+};
+
+}  // namespace
+
+TEST_CASE("A command's failure is submitted as a rerun that does not count", "[e2e]") {
+  const LenientWorkshop shop;
   const std::vector<std::pair<Words, std::string>> failures{
       {{"sh", "-c", "kill -SEGV $$"}, "runtime_error"},
       {{"sleep", "60"}, "timeout"},
@@ -194,32 +205,63 @@ TEST_CASE("A command's measurement is committed, and so is its failure", "[e2e]"
       {{"echo", "$(touch by-a-shell)"}, "incomplete_evidence"},
       {{"sh", "-c", R"(echo '{"value": 1}'; exit 3)"}, "runtime_error"}};
   for (const auto& [command, status] : failures) {
-    const Json answer = with_command(command);
+    const Json answer = shop.rerun_by(command);
     CHECK(answer["status"] == status);
     CHECK(canonical(answer["reasons"]) == R"(["RESULT_NOT_PASSED"])");
   }
   CHECK(!is_present("by-a-shell"));
-  CHECK(shop(shop.rerun({"--", "echo", R"({"value": "1"})"})).says("Nothing is lost"));
-  CHECK(shop(shop.rerun({"--", "./no-such-harness"})).outcome() == "3 CANNOT_START");
-  CHECK(shop(shop.rerun({"--", KLEDGER_HARNESS})).says("Nothing is lost"));
-  CHECK(with_command({KLEDGER_HARNESS})["evidence"] == "verified");
+  shop.ok({"audit"});
+}
 
+TEST_CASE("An outcome that cannot be submitted is kept", "[e2e]") {
+  const LenientWorkshop shop;
+  CHECK(shop(shop.rerun({"--", "echo", R"({"value": "1"})"})).says("Nothing is lost"));
+  CHECK(shop(shop.rerun({"--", KLEDGER_HARNESS})).says("Nothing is lost"));
+}
+
+TEST_CASE("A harness that cannot start is no rerun", "[e2e]") {
+  const LenientWorkshop shop;
+  CHECK(shop(shop.rerun({"--", "./no-such-harness"})).outcome() == "3 CANNOT_START");
+}
+
+TEST_CASE("A command's measurement verifies the run", "[e2e]") {
+  const LenientWorkshop shop;
+  CHECK(shop.rerun_by({KLEDGER_HARNESS})["evidence"] == "verified");
+}
+
+TEST_CASE("A job runs with no ledger, and its outcome counts", "[e2e]") {
+  const LenientWorkshop shop;
   shop.ok({"job", "prepare", digest(shop.original).str(), "-o", "job"});
   CHECK(shop({"job", "run", "job", "-o", "outcome", "--", KLEDGER_HARNESS}, "", {"KLEDGER_LEDGER"})
             .outcome() == "0");
   CHECK(shop.ok(shop.rerun(
       {"--result", "outcome", "--hardware", "Fictional X1", "--architecture", "x1"}))["counts"]
             .is_true());
+  shop.ok({"audit"});
+}
+
+TEST_CASE("A harness is given the job's file", "[e2e]") {
+  const LenientWorkshop shop;
+  shop.ok({"job", "prepare", digest(shop.original).str(), "-o", "job"});
   shop.ok({"job", "run", "job", "-o", "outcome", "--", "cat", "{job}"});
   CHECK(parse_json(read_file("outcome"))["stdout"] == read_file("job"));
+}
+
+TEST_CASE("An interrupted job ends its harness", "[e2e]") {
+  const LenientWorkshop shop;
+  shop.ok({"job", "prepare", digest(shop.original).str(), "-o", "job"});
   const char* interrupting = "printf $$ > pid; kill -TERM $PPID; sleep 60";
   CHECK(shop({"job", "run", "job", "-o", "outcome", "--", "sh", "-c", interrupting}).exit_code ==
         128 + SIGTERM);
   CHECK(!is_present("/proc/" + read_file("pid")));
+}
+
+TEST_CASE("An edited job is refused", "[e2e]") {
+  const LenientWorkshop shop;
+  shop.ok({"job", "prepare", digest(shop.original).str(), "-o", "job"});
   CHECK(shop({"job", "run", file("edited", replace_all(read_file("job"), "wall_clock", "sundial")),
               "-o", "outcome", "--", "true"})
             .outcome() == "1 BAD_JOB");
-  shop.ok({"audit"});
 }
 
 }  // namespace kledger::test

@@ -33,17 +33,22 @@ std::int64_t calls_made() {
   return std::bit_cast<std::int64_t>(as_array<8>(read_file("counter")));
 }
 
-// Fails each call that the next write makes to the ledger, in each way, and then writes again.
+struct Fault {
+  const char* mode;
+  int in_a_row;
+};
+
+constexpr std::array<Fault, 6> ways_to_fail{
+    {{"lost", 1}, {"landed", 1}, {"lost", 2}, {"landed", 2}, {"power", 1}, {"power-some", 1}}};
+
+// Fails each call that the next write makes to the ledger, and then writes again. A quick run fails
+// each call in one way, and an exhaustive run in every way.
 void fail_every_call(const Sandbox& box, const Json& earlier_receipt) {
   copy_folder("L", "start");
-  std::size_t tried = 0;
-  for (const auto& [mode, count] : {std::pair("lost", 1),
-                                    {"landed", 1},
-                                    {"lost", 2},
-                                    {"landed", 2},
-                                    {"power", 1},
-                                    {"power-some", 1}}) {
-    for (int at = 1;; ++at, ++tried) {
+  const int step = static_cast<int>(by_effort(ways_to_fail.size(), 1));
+  int tried = 0;
+  for (int way = 0; const auto& [mode, count] : ways_to_fail) {
+    for (int at = 1 + (way++ % step);; at += step, ++tried) {
       copy_folder("start", "L");
       Promises promises;
       promises.add_receipt(earlier_receipt);
@@ -60,7 +65,7 @@ void fail_every_call(const Sandbox& box, const Json& earlier_receipt) {
       if (calls_made() < at) break;
     }
   }
-  CHECK(tried > 100);
+  CHECK(tried > 100 / step);
   WARN(tried << " faults");
 }
 
@@ -114,17 +119,20 @@ TEST_CASE("A daemon killed at random under concurrent writers keeps every receip
   box.init();
   Promises promises;
   Dice dice(4);
-  for (std::size_t round = 0; round < rounds(50, 1000); ++round) {
+  const std::size_t rounds = by_effort(10, 50, 1000);
+  for (std::size_t round = 0; round < rounds; ++round) {
     Daemon daemon(box);
+    const std::size_t before = promises.receipts();
     const Writers writers(Words(4, daemon.url()), target(), promises);
+    // However slow the machine is, some kills must come after a receipt.
+    if (round % 5 == 0) REQUIRE(eventually([&] { return promises.receipts() > before; }));
     std::this_thread::sleep_for(Milliseconds(dice.below(150)));
     daemon.stop(SIGKILL);
     if (round % 10 == 0) promises.add_checkpoints_under("L/ledger.git");
   }
   promises.add_receipt(box(submit_note()).json());
-  CHECK(promises.receipts() > 50);
   CHECK(promises.broken_by("L").empty());
-  WARN(promises.receipts() << " receipts over " << rounds(50, 1000) << " rounds");
+  WARN(promises.receipts() << " receipts over " << rounds << " rounds");
 }
 
 TEST_CASE("On a full disk reads go on, and writes resume when there is room",

@@ -154,8 +154,9 @@ Path data_path(const std::string& relative) {
   return source_path(given.empty() ? "../shared/data" : given) / relative;
 }
 
-std::size_t rounds(std::size_t usual, std::size_t soak) {
-  return environment_variable("KLEDGER_SOAK").empty() ? usual : soak;
+std::size_t by_effort(std::size_t quick, std::size_t exhaustive, std::optional<std::size_t> soak) {
+  const std::string effort = environment_variable("KLEDGER_EFFORT");
+  return effort.empty() ? quick : effort == "soak" ? soak.value_or(exhaustive) : exhaustive;
 }
 
 }  // namespace kledger::test

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -82,7 +83,9 @@ bool eventually(const std::function<bool()>& condition);
 Path source_path(const std::string& relative);
 Path data_path(const std::string& relative);
 
-/// How many rounds a long test makes: `usual`, or `soak` under `./run soak`.
-std::size_t rounds(std::size_t usual, std::size_t soak);
+/// Chooses how much a long test does, by the `./run` word that started it: `test`, `exhaustive` or
+/// `soak`. tests/CMakeLists.txt must label such a test as exhaustive.
+std::size_t by_effort(std::size_t quick, std::size_t exhaustive,
+                      std::optional<std::size_t> soak = {});
 
 }  // namespace kledger::test

@@ -1,0 +1,21 @@
+#include "tests/support/sandbox.hpp"
+#include "tests/support/test.hpp"
+#include "verifier/cli/command.hpp"
+
+namespace kledger::test {
+
+TEST_CASE("Every command's help has an example", "[e2e]") {
+  const Sandbox box;
+  for (const CommandSpec& command : all_commands()) {
+    Words asking;
+    for (const std::string_view word : words(command.name)) asking.emplace_back(word);
+    asking.emplace_back("--help");
+    const std::string help = box(asking).output;
+    CHECK(contains(help.substr(help.rfind("Example:")), std::string("kledger ") + command.name));
+  }
+  CHECK(box({"--version"}).output.starts_with("kledger "));
+  CHECK(box({"attest"}).outcome() == "2 USAGE");
+  CHECK(box({"show", "--json", "01a0352b"}).json()["code"] == "BAD_REF");
+}
+
+}  // namespace kledger::test
