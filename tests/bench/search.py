@@ -17,6 +17,8 @@ QUERIES = [
     {"q": "gemm"},
     {"q": "Llama-2-70B"},
     {"q": "submission/30332"},
+    {"q": "submission/10058/benchmark/14"},
+    {"q": "gemm_n7168_k5120 m=16"},
     {"q": "hyena, b200"},
     {"q": "flashinfer_wrapper_8028be · gemm_n34816_k5120"},
     {"q": "no-such-word"},

@@ -36,8 +36,9 @@ describe("searching the real catalog", { skip: missing }, () => {
   before(async () => {
     const exports = join(data, "kernelindex");
     const catalog = readdirSync(exports).find((name) => name.startsWith("catalog"));
+    const pasted = ["run-6650.txt", "run-795.txt"].map((name) => join(data, "pages", name));
     ledger = new Ledger("example.org/kernels");
-    ledger.run("import", join(exports, catalog), join(data, "pages", "run-6650.txt"));
+    ledger.run("import", join(exports, catalog), ...pasted);
     url = await ledger.serve();
   });
   after(() => ledger?.close());
@@ -82,6 +83,90 @@ describe("searching the real catalog", { skip: missing }, () => {
     assert.equal(page.url(), `${url}/runs/${run.digest}`);
     await search(page, { q: `${run.comparisonKey.slice(0, 23)}…` });
     assert.equal(page.url(), `${url}/groups/${run.comparisonKey}`);
+  });
+
+  test("a run comes first for the external id that its page shows", async (t) => {
+    const page = await newPage(t, browser, url, { javaScriptEnabled: false });
+    for (const q of ["submission/795", "submission/10058/benchmark/1", "v5.1/5.1-0001"]) {
+      await search(page, { q });
+      await page.goto((await links(page))[0]);
+      const shown = await page.locator("dt:text-is('external id') + dd").innerText();
+      assert.equal(shown.split(/\s/)[0], q);
+    }
+  });
+
+  test("a run is found by its workload, its software, its keys and its links", async (t) => {
+    const page = await newPage(t, browser, url, { javaScriptEnabled: false });
+    for (const [q, digest] of [
+      ["gemm_n7168_k5120 2379", "4f70e984201a"],
+      ["vllm mi300x interactive amd", "cf776f5ecc9f"],
+      ["fp8 llama2 mi300x", "cf776f5ecc9f"],
+      ["sha256:17713b9e814d10ad", "cf776f5ecc9f"],
+      ["https://kernelindex.com/implementations/kernelbot-amd-fp8-mm-10058", "9939eb220a80"],
+    ]) {
+      await search(page, { q });
+      assertIncludes((await links(page)).join(), digest);
+    }
+  });
+
+  test("a name finds as much with its words run together", async () => {
+    const count = async (search) =>
+      (await (await fetch(`${url}/v1/runs?${new URLSearchParams({ search })}`)).json()).count;
+    for (const [together, apart] of [
+      ["deepseekr1", "deepseek-r1"],
+      ["solexecbench", "SOL-ExecBench"],
+      ["rtx6000", "RTX PRO 6000"],
+    ]) {
+      assert((await count(together)) > 0, together);
+      assert.equal(await count(together), await count(apart), together);
+    }
+  });
+
+  test("the operation filter takes a name", async (t) => {
+    const page = await newPage(t, browser, url, { javaScriptEnabled: false });
+    await search(page, { operation: "gemm_n7168_k5120", q: "2379" });
+    assertIncludes((await links(page)).join(), "4f70e984201a");
+  });
+
+  test("a search that finds nothing gives advice that fits it", async (t) => {
+    const page = await newPage(t, browser, url, { javaScriptEnabled: false });
+    for (const [q, advice] of [
+      ["01a0352b", "12 or more digits"],
+      [`sha256:${"0".repeat(12)}`, "No record here has that digest"],
+      ["gemm nosuchword", "try fewer"],
+    ]) {
+      await search(page, { q });
+      assertIncludes(await page.innerText("main"), "Nothing matches.", advice);
+    }
+  });
+
+  test("/compare takes a link in brackets", async (t) => {
+    const page = await newPage(t, browser, url, { javaScriptEnabled: false });
+    const link = `<${url}/runs/4f70e984201a>`;
+    const reply = await page.goto(`/compare?${new URLSearchParams({ a: link, b: link })}`);
+    assert.equal(reply.status(), 200);
+  });
+
+  test("rows of one title differ across pages, by more than their digests", async (t) => {
+    const page = await newPage(t, browser, url, { javaScriptEnabled: false });
+    await search(page, { q: "flashinfer_wrapper_8028be gemm_n34816_k5120", kind: "BenchmarkRun" });
+    const rows = await column(page, 1);
+    for (let turns = 0; turns < 2; turns++) {
+      await turn(page, "next");
+      rows.push(...(await column(page, 1)));
+    }
+    assertDistinct(
+      rows.map((row) => row.replace(/sha256:\w+/, "")),
+      129,
+    );
+  });
+
+  test("a group's table names the people that its chart does", async (t) => {
+    const page = await newPage(t, browser, url, { javaScriptEnabled: false });
+    const [run] = ledger.run("list", "--search", "submission/612507", "--limit", "1");
+    await page.goto(`/groups/${run.comparisonKey}`);
+    const bar = await page.locator(".bar bdi").first().innerText();
+    assertIncludes((await column(page, 2))[0], bar.split(" · ")[0]);
   });
 
   test("rows and bars of one title differ, on a phone too", async (t) => {

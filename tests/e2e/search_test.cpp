@@ -1,6 +1,7 @@
 // Searching, and the index behind it.
 
 #include <filesystem>
+#include <utility>
 
 #include "ledger/base/text.hpp"
 #include "tests/support/sandbox.hpp"
@@ -9,7 +10,7 @@
 namespace kledger::test {
 namespace {
 
-constexpr const char* search_file = "L/index/search-1/index-1.mdb";
+constexpr const char* search_file = "L/index/search-2/index-1.mdb";
 
 Json with_title(const Json& manifest, const std::string& title) {
   return with(manifest, "metadata.title", title);
@@ -37,6 +38,30 @@ void import_manifests(const Sandbox& box, const std::vector<Json>& manifests) {
   box.ok({"import", file("more.jsonl", json_lines(manifests))});
 }
 
+Json source_of(const std::string& id) {
+  return Json::object({{"source", "fictional"}, {"externalId", id}});
+}
+
+Json with_id(const std::string& title, const std::string& id) {
+  return with(with_title(run(100), title), "spec.sourceNative", source_of(id));
+}
+
+std::pair<Json, Json> case_and_run(const std::string& title, const Json& axes) {
+  const Json shaped = with(workload(), "spec.axes", axes);
+  return {shaped, with(with_title(run(100), title), "spec.workloadDigest", digest(shaped).str())};
+}
+
+void add_runner(const Sandbox& box) {
+  box.ok({"keygen", "lab.key"});
+  box.ok({"policy", "add-key", "lab.key.pub", "--name", "lab", "--role", "runner", "--organization",
+          "Fictional", "--host", "one", "--hardware", "Fictional X1"});
+}
+
+void rerun_target(const Sandbox& box) {
+  box.ok({"rerun", target().str(), "--key", "lab.key", "--hardware", "Fictional X1",
+          "--architecture", "x1", "--result", file("result", R"({"value": 1e5})")});
+}
+
 }  // namespace
 
 TEST_CASE("A search puts whole words before their starts, and those before parts", "[e2e]") {
@@ -53,6 +78,72 @@ TEST_CASE("A search forgives case and punctuation, in any script", "[e2e]") {
   CHECK(titles_found(box, "“ядро”, mixtral8") == Words{"Mixtral-8 · ЯДРО"});
   CHECK(titles_found(box, "乘法 C++") == Words{"c++ 矩阵乘法"});
   CHECK(titles_found(box, "llama\xff") == Words{"llama2-70b"});
+}
+
+TEST_CASE("A search finds words that were run together, but no word across two", "[e2e]") {
+  const Sandbox box;
+  box.init(runs_titled({"gpt-oss-120b", "large_mm"}));
+  CHECK(titles_found(box, "gptoss") == Words{"gpt-oss-120b"});
+  CHECK(titles_found(box, "gemm").empty());
+}
+
+TEST_CASE("A search leaves out a word such as on, unless it is alone", "[e2e]") {
+  const Sandbox box;
+  box.init(runs_titled({"gemm", "softmax with mask"}));
+  CHECK(titles_found(box, "gemm with x1") == Words{"gemm"});
+  CHECK(titles_found(box, "with") == Words{"softmax with mask"});
+}
+
+TEST_CASE("A search of punctuation alone finds nothing", "[e2e]") {
+  const Sandbox box;
+  box.init(runs_titled({"gemm"}));
+  CHECK(titles_found(box, "???").empty());
+}
+
+TEST_CASE("A run comes first for its own external id", "[e2e]") {
+  const Sandbox box;
+  box.init({with_title(run(100), "job 12"), with_id("longer", "job/12/3"),
+            with_id("of that very id", "job/12")});
+  for (const char* words : {"job/12", "Job 12", "x1 <job/12>"})
+    CHECK(titles_found(box, words) == Words{"of that very id", "job 12", "longer"});
+}
+
+TEST_CASE("A search finds a run by an axis of its workload", "[e2e]") {
+  const Sandbox box;
+  const auto [small, of_small] = case_and_run("small", Json::object({{"m", 1}, {"n", 16}}));
+  const auto [large, of_large] = case_and_run("large", Json::object({{"m", 16}, {"n", 23790}}));
+  box.init({small, of_small, large, of_large});
+  CHECK(titles_found(box, "m=16") == Words{"large"});
+  CHECK(titles_found(box, "23790") == Words{"large"});
+}
+
+TEST_CASE("A search finds a run by each name in its citation", "[e2e]") {
+  const Sandbox box;
+  const std::vector<Json> runs = runs_titled({"one", "two"});
+  box.init(runs);
+  const std::string digits = digest(runs[1]).hex().substr(0, 12);
+  for (const std::string& name :
+       {"KernelIndex run sha256:" + digits, "kernelindex-" + digits, box({"cite", digits}).output})
+    CHECK(titles_found(box, name) == Words{"two"});
+}
+
+TEST_CASE("A row of a list has its run's hardware, workload and id", "[e2e]") {
+  const Sandbox box;
+  const auto [workload, of_workload] = case_and_run("gemm", Json::object({{"m", 16}}));
+  box.init({workload, with(of_workload, "spec.sourceNative", source_of("job/12"))});
+  CHECK(box({"list"}).says("  gemm  [Fictional X1 · m=16 · job/12]\n"));
+}
+
+TEST_CASE("A rerun's result says what it is, and comes after the runs", "[e2e]") {
+  const Sandbox box;
+  box.init({with_title(run(100'000), "original")});
+  add_runner(box);
+  rerun_target(box);
+  box.ok({"retract", target().str(), "--reason", "Fictional"});
+  const Json rows = box.ok({"list", "--search", "x1"});
+  REQUIRE(rows.items().size() == 2);
+  CHECK(rows.item(0)["digest"].digest() == target());
+  CHECK(contains(rows.item(1)["detail"].text(), "rerun, "));
 }
 
 TEST_CASE("A search of too many words is refused", "[e2e]") {
@@ -88,15 +179,12 @@ TEST_CASE("A search finds a run by manifests that came after it", "[e2e]") {
 TEST_CASE("A search's filters follow reruns, retractions and revocations", "[e2e]") {
   const Sandbox box;
   box.init({with_title(run(100'000), "original")});
-  box.ok({"keygen", "lab.key"});
-  box.ok({"policy", "add-key", "lab.key.pub", "--name", "lab", "--role", "runner", "--organization",
-          "Fictional", "--host", "one", "--hardware", "Fictional X1"});
+  add_runner(box);
   const auto is_verified = [&] {
     return titles_found(box, "original", {"--evidence", "verified"}) == Words{"original"};
   };
   CHECK(!is_verified());
-  box.ok({"rerun", target().str(), "--key", "lab.key", "--hardware", "Fictional X1",
-          "--architecture", "x1", "--result", file("result", R"({"value": 1e5})")});
+  rerun_target(box);
   CHECK(is_verified());
 
   SECTION("The rerun's result is retracted") {
@@ -120,7 +208,7 @@ TEST_CASE("The search index is made only for a search, and again if it is lost",
   CHECK(titles_found(box, "needle") == Words{"needle"});
 
   SECTION("Deleted") {
-    std::filesystem::remove_all("L/index/search-1");
+    std::filesystem::remove_all("L/index/search-2");
   }
   SECTION("Cut short") {
     std::filesystem::resize_file(search_file, 100);
@@ -132,7 +220,7 @@ TEST_CASE("The search index is made only for a search, and again if it is lost",
     box.ok({"init", "M", "--origin", origin});
     box.ok({"import", file("other.jsonl", json_lines(runs_titled({"noodle"}))), "--ledger", "M"});
     box.ok({"list", "--search", "noodle", "--ledger", "M"});
-    file(search_file, read_file("M/index/search-1/index-1.mdb"));
+    file(search_file, read_file("M/index/search-2/index-1.mdb"));
   }
   CHECK(titles_found(box, "needle") == Words{"needle"});
   CHECK(titles_found(box, "noodle").empty());
@@ -182,8 +270,9 @@ TEST_CASE("list --search takes a link to a run, and the start of a comparison ke
 
 TEST_CASE("list --operation takes a name, and refuses one that is unclear", "[e2e]") {
   const Sandbox box;
-  box.init({with_title(run(100), "of sum"),
-            with(with(operation(), "spec.family", "scan"), "metadata", Json::object({{"name", "prefix-sum"}}))});
+  box.init(
+      {with_title(run(100), "of sum"), with(with(operation(), "spec.family", "scan"), "metadata",
+                                            Json::object({{"name", "prefix-sum"}}))});
   CHECK(titles_in(box.ok({"list", "--operation", "SUM"})) == Words{"of sum"});
   CHECK(box.ok({"list", "--operation", "prefix"}).items().empty());
   const Ran unclear = box({"list", "--operation", "su"});

@@ -5,6 +5,7 @@
 #include "verifier/api/record_lists.hpp"
 #include "verifier/api/record_route.hpp"
 #include "verifier/api/statement_lists.hpp"
+#include "verifier/search/row_details.hpp"
 #include "verifier/verdict/to_json.hpp"
 
 namespace kledger {
@@ -64,8 +65,11 @@ PlainJson page_json(const char* name, PlainJson rows, std::optional<Position> ne
   return {{name, std::move(rows)}, {"next", next ? PlainJson(std::to_string(*next)) : PlainJson()}};
 }
 
-Response records_response(const char* name, const RecordPage& page) {
-  PlainJson json = page_json(name, page.rows, page.next);
+Response records_response(const View& log, const char* name, const RecordPage& page) {
+  PlainJson rows = PlainJson::array();
+  for (const Summary& record : page.rows)
+    set_if_given(rows.emplace_back(record), "detail", RowDetails::of(log, record).line());
+  PlainJson json = page_json(name, std::move(rows), page.next);
   if (page.place) json["count"] = page.place->count;
   return json_response(json);
 }
@@ -95,10 +99,10 @@ void add_read_routes(Router& router, const Ledger& ledger, const SearchIndex& se
     };
   };
   const auto get_records = [&search](const Snapshot& log, const Request& request) {
-    return records_response("records", list_records(log, search, request, false));
+    return records_response(log, "records", list_records(log, search, request, false));
   };
   const auto get_runs = [&search](const Snapshot& log, const Request& request) {
-    return records_response("runs", list_records(log, search, request, true));
+    return records_response(log, "runs", list_records(log, search, request, true));
   };
   const auto lane_of_proof = [&ledger](const Request& request) {
     const Extras extras{request.flag("notes"), request.flag("rank")};

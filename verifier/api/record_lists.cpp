@@ -14,6 +14,7 @@ namespace kledger {
 namespace {
 
 constexpr std::size_t most_named_by_a_prefix = 10;
+constexpr std::size_t most_ids_in_a_search = 8;
 
 bool has_words(const std::string& text, const std::string& wanted) {
   const std::string lower = to_lower(text);
@@ -23,7 +24,8 @@ bool has_words(const std::string& text, const std::string& wanted) {
 
 // "H100" finds "NVIDIA H100-SXM-80GB", but "B200" does not find "NVIDIA GB200".
 bool is_hardware(const std::string& product, const std::string& wanted) {
-  const std::vector<std::string> has = indexed_words(product);
+  std::vector<std::string> has = search_words(product);
+  std::ranges::move(joined_words(has, reach_in_hardware), std::back_inserter(has));
   const std::vector<std::string> needs = search_words(wanted);
   if (needs.empty()) return product == wanted;
   return std::ranges::all_of(
@@ -116,34 +118,78 @@ Positions records_named_by(const Snapshot& log, const Ref& ref) {
   return {firsts.begin(), firsts.end()};
 }
 
-std::vector<std::string> distinct_words(std::string_view text) {
-  const std::vector<std::string> all = search_words(text);
-  const std::set<std::string> distinct(all.begin(), all.end());
-  if (distinct.size() > SearchQuery::most_words)
-    throw bad_usage("a search has at most {} different words", SearchQuery::most_words);
-  return {distinct.begin(), distinct.end()};
+std::string_view unwrapped(std::string_view text) {
+  constexpr std::string_view wrapping = " \t\r\n<>()[]{}\"'`.,;";
+  text.remove_prefix(std::min(text.find_first_not_of(wrapping), text.size()));
+  return text.substr(0, text.find_last_not_of(wrapping) + 1);
+}
+
+std::optional<Ref> ref_in_word(std::string_view word) {
+  std::string_view bare = unwrapped(word);
+  // A KernelIndex page, when copied, gives "comparison keysha256:…".
+  if (const std::size_t at = bare.find("sha256:");
+      at != std::string_view::npos && !contains(bare, "/"))
+    bare.remove_prefix(at);
+  consume(bare, "kernelindex-");  // This starts a citation's key.
+  return Ref::read(replace_all(replace_all(bare, "groups/", "runs/"), "operations/", "runs/"));
+}
+
+// KernelIndex makes an implementation's address of its source's name and its title's words.
+std::string_view without_address(std::string_view text) {
+  constexpr std::string_view folder = "kernelindex.com/implementations/";
+  const std::size_t at = text.find(folder);
+  if (at == std::string_view::npos) return text;
+  text.remove_prefix(at + folder.size());
+  return text.substr(0, text.find_first_of("?#"));
+}
+
+// An external id may be the whole text, or stand among other words.
+std::vector<std::string> ids_in(std::string_view text) {
+  std::vector<std::string> ids{id_term(text)};
+  for (const std::string_view word : words(text)) {
+    if (word != text && contains(word, "/") && ids.size() < most_ids_in_a_search)
+      ids.push_back(id_term(word));
+  }
+  return ids;
+}
+
+// Adds `more` to `matches`. A record that is in both takes the place that `more` gives it.
+void add_matches(std::vector<Match>& matches, std::vector<Match> more) {
+  std::ranges::sort(more, {}, position_of);
+  std::erase_if(matches, [&](Match match) {
+    return std::ranges::binary_search(more, position_of(match), {}, position_of);
+  });
+  std::ranges::copy(more, std::back_inserter(matches));
 }
 
 std::vector<Match> search_for_records(const Snapshot& log, const SearchIndex& search,
                                       const Request& request, const Filter& filter) {
+  const SearchQuery any{.size = log.size(),
+                        .passes = [&filter](const Traits& traits) { return filter.passes(traits); },
+                        .operation = Digest::parse(request.text("operation")),
+                        .best_first = request.text("order") == "best"};
+  if (!any.operation && !request.text("operation").empty()) return {};
   const std::string text = request.text("search");
-  SearchQuery query{.size = log.size(),
-                    .passes = [&filter](const Traits& traits) { return filter.passes(traits); },
-                    .words = distinct_words(text),
-                    .operation = Digest::parse(request.text("operation")),
-                    .best_first = request.text("order") == "best"};
-  if (!query.operation && !request.text("operation").empty()) return {};
-  std::vector<Match> matches = search.find(query);
+  if (trim(text).empty()) return search.find(any);
+
+  SearchQuery by_words = any;
+  by_words.words = words_asked_for(without_address(text));
+  by_words.ids = ids_in(text);
+  if (by_words.words.empty()) return {};
+  if (by_words.words.size() > SearchQuery::most_words)
+    throw bad_usage("a search has at most {} different words", SearchQuery::most_words);
+  std::vector<Match> matches = search.find(by_words);
   const auto ref = ref_searched_for(text);
   if (!ref) return matches;
 
   // A digest may be part of a title too, so the records that it names are added to those.
-  query.words.clear();
-  query.among = records_named_by(log, *ref);
-  std::erase_if(matches, [&](Match match) {
-    return std::ranges::binary_search(*query.among, position_of(match));
-  });
-  std::ranges::copy(search.find(query), std::back_inserter(matches));
+  SearchQuery by_ref = any;
+  if (Positions named = records_named_by(log, *ref); !named.empty()) {
+    by_ref.among = std::move(named);
+  } else {
+    by_ref.words = {cohort_term(ref->text())};
+  }
+  add_matches(matches, search.find(by_ref));
   return matches;
 }
 
@@ -187,8 +233,9 @@ std::vector<Parameter> record_filters() {
       {"source", "Words of the source's name", schema::text()},
       {"operation", "An operation's digest", schema::text()},
       {"search",
-       "Words, or parts of words, of the title, name, operation, project, hardware, model, source "
-       "or external id; or a digest, id or comparison key. The reply then has a `count`",
+       "Words, or parts of words, of the title, name, operation, project, hardware, model, source, "
+       "or of the row's `detail`; or a digest, id, comparison key or cohort key. The reply then "
+       "has a `count`",
        schema::text()},
       {"order", "The log's order, which is the default, or runs first and the best match first",
        schema::one_of({"log", "best"})},
@@ -212,14 +259,16 @@ RecordPage list_records(const Snapshot& log, const SearchIndex& search, const Re
 }
 
 std::optional<Ref> ref_searched_for(std::string_view text) {
-  constexpr std::string_view wrapping = " \t\r\n<>()[]{}\"'`.,;";
   const std::string lower = to_lower(text);
-  std::string_view bare = lower;
-  bare.remove_prefix(std::min(bare.find_first_not_of(wrapping), bare.size()));
-  bare = bare.substr(0, bare.find_last_not_of(wrapping) + 1);
-  // A KernelIndex page, when copied, gives "comparison keysha256:…".
-  consume(bare, "comparison key");
-  return Ref::read(replace_all(replace_all(bare, "groups/", "runs/"), "operations/", "runs/"));
+  const std::vector<std::string_view> all = words(lower);
+  for (const std::string_view word : all) {
+    const auto ref = ref_in_word(word);
+    // Among other words, bare digits are more likely a part of a title.
+    if (ref &&
+        (all.size() == 1 || ref->form() != Ref::Form::prefix || unwrapped(word) != ref->text()))
+      return ref;
+  }
+  return std::nullopt;
 }
 
 }  // namespace kledger

@@ -30,7 +30,7 @@ RecordPage list_records(const Snapshot& log, const SearchIndex& search, const Re
                         bool runs_only);
 
 /// Returns the digest, id or comparison key that a search is for, if it is one. It may be in a
-/// link, and in the brackets or quotes that it was copied with.
+/// link or a citation, and in the brackets or quotes that it was copied with.
 std::optional<Ref> ref_searched_for(std::string_view text);
 
 }  // namespace kledger

@@ -10,6 +10,7 @@
 #include "verifier/cli/alarm_warning.hpp"
 #include "verifier/cli/print_record.hpp"
 #include "verifier/cli/session.hpp"
+#include "verifier/search/row_details.hpp"
 #include "verifier/search/words.hpp"
 #include "verifier/verdict/doubts.hpp"
 #include "verifier/verdict/explain.hpp"
@@ -109,8 +110,9 @@ void print_row(const Json& row) {
   const Json& counts = row["tally"];
   const std::string tally = explain(
       Tally{counts["agreed"].count(), counts["disagreed"].count(), counts["other"].count()});
-  say("{}  {:>16}  {:<12}  {}{}", digest, what, state, Description::of(row).title(),
-      tally.empty() ? "" : " (" + tally + ')');
+  const std::string details = join_phrases({row["hardware"].text(), row["detail"].text()});
+  say("{}  {:>16}  {:<12}  {}{}{}", digest, what, state, Description::of(row).title(),
+      tally.empty() ? "" : " (" + tally + ')', details.empty() ? "" : "  [" + details + ']');
   print_doubts_in(row);
 }
 
@@ -289,8 +291,9 @@ Commands reader_commands() {
         {"--source", "WORDS", "Words of the source's name"},
         {"--operation", "NAME|REF", "Of this operation"},
         {"--search", "WORDS",
-         "Words of the title, operation, project, hardware, model, source or external id; the best "
-         "match comes first"},
+         "Words of the title, operation, workload, project, hardware, model, source or external "
+         "id; "
+         "the best match comes first"},
         {"--needs-rerun", nullptr, "Passed, active runs for which no rerun counts yet"},
         {"--has-source", nullptr, "Runs whose implementation has source"},
         {"--signer", "KEY", "The statements of this fingerprint or .pub file"},

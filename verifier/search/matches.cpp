@@ -11,8 +11,9 @@ namespace {
 constexpr unsigned title_bit = 32;
 constexpr unsigned ended_bit = 38;
 constexpr unsigned misfit_bit = 39;
-constexpr unsigned kind_bit = 48;
-static_assert(SearchQuery::most_words * Segment::best < 1U << (kind_bit - misfit_bit));
+constexpr unsigned other_id_bit = 48;
+constexpr unsigned kind_bit = 49;
+static_assert(SearchQuery::most_words * Segment::best < 1U << (other_id_bit - misfit_bit));
 
 // Says what some traits add to a Match, or nothing if they fail the filters. It asks only once.
 class TraitJudge {
@@ -33,7 +34,9 @@ class TraitJudge {
  private:
   [[nodiscard]] std::optional<Match> judge(const Traits& traits) const {
     if (!query_.passes(traits)) return std::nullopt;
-    const Match kind = is_run(traits.kind) ? 0 : traits.kind == Kind::operation ? 1 : 2;
+    const Match kind = is_run(traits.kind)              ? Match{traits.is_rerun}
+                       : traits.kind == Kind::operation ? 2
+                                                        : 3;
     const Match ended = !query_.words.empty() && traits.lifecycle != Lifecycle::State::active;
     return (kind << kind_bit) | (ended << ended_bit);
   }
@@ -55,15 +58,10 @@ class Shortlist {
     for (std::size_t n = 0; n < segments.size(); ++n) add_rows(n, traits.judge(segments[n]), query);
   }
 
-  void keep_those_with(std::string_view word) {
+  void keep_those_with(const std::string& word) {
     if (matches_.empty()) return;
-    fits_.assign(segments_.size() * Segment::entries, Segment::none);
-    const std::span<std::uint8_t> fits = fits_;
+    const std::span<const std::uint8_t> fits = best_fits({&word, 1});
     const std::span<std::uint8_t> is_needed = is_needed_;
-    for (std::size_t n = 0; n < segments_.size(); ++n) {
-      if (is_needed[n] != 0)
-        segments_[n].find(word, fits.subspan(n * Segment::entries).first<Segment::entries>());
-    }
     std::ranges::fill(is_needed, 0);
     const std::span<Match> matches = matches_;
     const std::span<std::uint32_t> subjects = subjects_;
@@ -82,9 +80,27 @@ class Shortlist {
     subjects_.resize(kept);
   }
 
+  void prefer_those_with(std::span<const std::string> ids) {
+    if (matches_.empty() || ids.empty()) return;
+    const std::span<const std::uint8_t> fits = best_fits(ids);
+    for (Match& match : matches_)
+      match |= Match{fits[position_of(match)] < Segment::whole} << other_id_bit;
+  }
+
   std::vector<Match> take() && { return std::move(matches_); }
 
  private:
+  // Returns, by position, how well the best of `words` fits each record that is still needed.
+  std::span<const std::uint8_t> best_fits(std::span<const std::string> words) {
+    fits_.assign(segments_.size() * Segment::entries, Segment::none);
+    for (std::size_t n = 0; n < segments_.size(); ++n) {
+      if (is_needed_[n] == 0) continue;
+      const auto fits = std::span(fits_).subspan(n * Segment::entries).first<Segment::entries>();
+      for (const std::string& word : words) segments_[n].find(word, fits);
+    }
+    return fits_;
+  }
+
   void add_rows(std::size_t n, const std::vector<std::optional<Match>>& by_traits,
                 const SearchQuery& query) {
     const PackedArray<Segment::Row> rows = segments_[n].rows();
@@ -97,7 +113,7 @@ class Shortlist {
       if (!by_traits[row.traits] || (query.operation && row.operation != operation) ||
           (query.among && !std::ranges::binary_search(*query.among, position)))
         continue;
-      const Match title = query.words.empty() ? 0 : row.title_words;
+      const Match title = query.words.empty() ? 0 : row.title_length;
       matches_.push_back(*by_traits[row.traits] | (title << title_bit) | position);
       subjects_.push_back(row.subject < indexed ? row.subject : 0);
     }
@@ -118,6 +134,7 @@ std::vector<Match> matches_in(std::span<const Segment> segments, const SearchQue
   std::vector<std::string> words = query.words;
   std::ranges::sort(words, std::greater(), &std::string::size);
   for (const std::string& word : words) shortlist.keep_those_with(word);
+  if (query.best_first) shortlist.prefer_those_with(query.ids);
   std::vector<Match> matches = std::move(shortlist).take();
   if (!query.best_first) std::ranges::transform(matches, matches.begin(), position_of);
   return matches;

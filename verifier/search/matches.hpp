@@ -19,6 +19,10 @@ struct SearchQuery {
 
   /// A record must have each within one of its words, or of its operation's or model's.
   std::vector<std::string> words{};
+
+  /// A run that has one of these, as id_term() gives them, comes before those that have none.
+  std::vector<std::string> ids{};
+
   std::optional<Digest> operation{};
   std::optional<Positions> among{};  ///< First entries, in order.
   bool best_first = false;
@@ -35,8 +39,9 @@ constexpr Position position_of(Match match) {
   return match & UINT32_MAX;
 }
 
-/// Returns the matches, unsorted. The best are runs, then operations, then the rest. Within each,
-/// they are those that the words fit best, then the active, the short of title, and the early.
+/// Returns the matches, unsorted. The best are runs, then reruns' results, then operations, then
+/// the rest. Within each, they are those with one of the ids, then those that the words fit best,
+/// then the active, the short of title, and the early.
 std::vector<Match> matches_in(std::span<const Segment> segments, const SearchQuery& query);
 
 }  // namespace kledger

@@ -17,7 +17,8 @@
 namespace kledger {
 namespace {
 
-// The three tables that this database uses. Change the folder's name when their layout changes.
+// The three tables that this database uses. Change the folder's name when their layout changes,
+// or the words that they hold.
 constexpr Table progress_table = Table::checkpoints;  // 0: a Progress
 constexpr Table segment_table = Table::pages;         // a segment's number: its bytes
 constexpr Table dependent_table = Table::lists;  // a digest, and a record that depends on it: none

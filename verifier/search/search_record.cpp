@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <iterator>
-
-#include <fmt/core.h>
+#include <utility>
 
 #include "ledger/base/bytes.hpp"
+#include "ledger/json/print.hpp"
+#include "ledger/manifest/comparison.hpp"
+#include "verifier/search/row_details.hpp"
 #include "verifier/search/words.hpp"
 
 namespace kledger {
@@ -28,6 +30,35 @@ std::vector<Digest> unsettled_parts(const Facts& facts, const RunSummary& run) {
   return parts;
 }
 
+void add_words(SearchRecord& record, std::string_view text, bool is_in_title,
+               std::size_t reach = 1) {
+  std::vector<std::string> found = search_words(text);
+  // Within a joined word, "gemm" would find "large_mm".
+  for (std::string& word : joined_words(found, reach))
+    record.words.push_back({std::move(word), is_in_title, true});
+  for (std::string& word : found) record.words.push_back({std::move(word), is_in_title});
+}
+
+void add_cohort_key(SearchRecord& found, const View& log, const StoredRecord& run) {
+  const auto model = resolve(log, {Part::model, run.facts.model, Kind::model});
+  const auto workload = resolve(log, {Part::workload, run.facts.workload, Kind::serving_workload});
+  if (!model || !workload) return;
+  const Digest key =
+      digest_of(serving_cohort(spec_of(log, run), spec_of(log, *model), spec_of(log, *workload)));
+  found.words.push_back({.text = cohort_term(key.hex()), .is_anchored = true});
+}
+
+// MLPerf's runs name their software in an option, and others by their stack.
+void add_serving_software(SearchRecord& found, const View& log, const Facts& run) {
+  const Json setup = spec_if_standing(log, run.configuration);
+  add_words(found, setup["options"]["software"].text(), false);
+  const auto named = Digest::parse(setup["stackDigest"].text());
+  if (!named) return;
+  const Json stack = spec_if_standing(log, *named);
+  if (stack.is_null()) found.depends_on.push_back(*named);
+  add_words(found, stack["project"]["name"].text(), false);
+}
+
 }  // namespace
 
 Traits Traits::of(const Summary& record) {
@@ -41,14 +72,16 @@ Traits Traits::of(const Summary& record) {
                          run->level < Level::verified && record.lifecycle.active() &&
                          !run->rerun_of;
     traits.has_source = run->evidence.has_source;
+    traits.is_rerun = run->rerun_of.has_value();
     traits.hardware = run->hardware;
   }
   return traits;
 }
 
 std::string Traits::packed() const {
-  std::string bytes{static_cast<char>(kind), static_cast<char>(lifecycle), static_cast<char>(level),
-                    static_cast<char>(needs_rerun), static_cast<char>(has_source)};
+  std::string bytes{static_cast<char>(kind),       static_cast<char>(lifecycle),
+                    static_cast<char>(level),      static_cast<char>(needs_rerun),
+                    static_cast<char>(has_source), static_cast<char>(is_rerun)};
   for (const std::string* text : {&status, &source, &hardware})
     bytes += sized(*text, trait_size_bytes);
   return bytes;
@@ -59,6 +92,7 @@ Traits Traits::unpack(std::string_view packed) {
   return {static_cast<Kind>(reader.number(1)),
           static_cast<Lifecycle::State>(reader.number(1)),
           static_cast<Level>(reader.number(1)),
+          reader.number(1) != 0,
           reader.number(1) != 0,
           reader.number(1) != 0,
           std::string(reader.sized(trait_size_bytes)),
@@ -80,15 +114,24 @@ SearchRecord SearchRecord::of(const View& log, const StoredRecord& record) {
   const Summary summary = summarise(log, record);
   const Description& listed = summary.description;
   SearchRecord found{Traits::of(summary), operation_of(log, record.facts)};
-  std::string others =
-      fmt::format("{} {} {} {}", listed.metadata["name"].text(), listed.project, listed.source,
-                  summary.run ? summary.run->hardware : record.facts.product);
-  if (summary.run) {
-    others += ' ' + spec_of(log, record)["sourceNative"]["externalId"].text();
-    found.depends_on = unsettled_parts(record.facts, *summary.run);
+  const RowDetails details = RowDetails::of(log, summary);
+  found.title_length = search_words(listed.title()).size();
+  add_words(found, listed.title(), true);
+  add_words(found, details.workload, true);
+  add_words(found, summary.run ? summary.run->hardware : record.facts.product, false,
+            reach_in_hardware);
+  for (const std::string* text : {&listed.metadata["name"].text(), &listed.project, &listed.source,
+                                  &details.external_id, &details.occasion})
+    add_words(found, *text, false);
+  // A run that measured nothing shows its status in place of a value.
+  if (!record.facts.primary) add_words(found, record.facts.status, false);
+  if (!details.external_id.empty())
+    found.words.push_back({.text = id_term(details.external_id), .is_anchored = true});
+  if (summary.run) found.depends_on = unsettled_parts(record.facts, *summary.run);
+  if (record.kind() == Kind::serving_run) {
+    add_cohort_key(found, log, record);
+    add_serving_software(found, log, record.facts);
   }
-  found.title_words = indexed_words(listed.title());
-  found.other_words = indexed_words(others);
 
   const Digest subject = record.kind() == Kind::serving_run ? record.facts.model : found.operation;
   if (subject == Digest()) return found;

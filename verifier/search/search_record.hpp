@@ -17,6 +17,7 @@ struct Traits {
   Level level = Level::reported;
   bool needs_rerun = false;
   bool has_source = false;
+  bool is_rerun = false;
   std::string status{};
   std::string source{};
   std::string hardware{};
@@ -41,8 +42,13 @@ struct SearchRecord {
   /// in each search, so that a new title for an operation changes one record here and not all.
   Position subject = 0;
 
-  std::vector<std::string> title_words{};
-  std::vector<std::string> other_words{};
+  struct Word {
+    std::string text;
+    bool is_in_title = false;  ///< A run's workload counts as a part of its title.
+    bool is_anchored = false;  ///< Only its start finds it, and no other part.
+  };
+  std::vector<Word> words{};
+  std::size_t title_length = 0;  ///< In words.
 
   /// Other records whose arrival or correction would change this one.
   std::vector<Digest> depends_on{};

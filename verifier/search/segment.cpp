@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <bitset>
 #include <cstring>
+#include <ranges>
 #include <unordered_map>
+#include <utility>
 
 #include "ledger/base/bytes.hpp"
 
@@ -11,7 +13,11 @@ namespace kledger {
 namespace {
 
 constexpr std::size_t section_size_bytes = 4;
-constexpr std::size_t most_title_words = 63;
+constexpr std::size_t longest_title = 63;
+
+// An anchored word is stored after this mark, which sorts before any letter or digit.
+constexpr char anchor_mark = '#';
+constexpr std::string_view least_plain_word = "0";
 
 template <class Value>
 std::string section_of(const std::vector<Value>& values) {
@@ -36,24 +42,44 @@ std::vector<std::string_view> Segment::traits() const {
   return all;
 }
 
-void Segment::find(std::string_view word, std::span<std::uint8_t, entries> fits) const {
+std::string_view Segment::word_of(std::size_t term) const {
+  return words_.substr(terms_[term].word, terms_[term + 1].word - terms_[term].word - 1);
+}
+
+std::size_t Segment::first_term_from(std::string_view word) const {
+  const auto terms = std::views::iota(0U, static_cast<unsigned>(terms_.size() - 1));
+  return std::ranges::partition_point(terms, [&](unsigned term) { return word_of(term) < word; }) -
+         terms.begin();
+}
+
+void Segment::raise(std::size_t term, Fit fit, std::span<std::uint8_t, entries> fits) const {
   // The compiler could not tell that a write to `fits` leaves the members alone.
-  const PackedArray<Term> terms = terms_;
   const PackedArray<Posting> postings = postings_;
-  std::size_t next = 1;
-  for (std::size_t from = 0; from < words_.size(); from = terms[next].word) {
+  for (std::size_t i = terms_[term].postings, end = terms_[term + 1].postings; i < end; ++i) {
+    const Posting posting = postings[i];
+    std::uint8_t& known = fits[posting / 2];
+    known = std::max<std::uint8_t>(known, fit + (posting % 2));
+  }
+}
+
+void Segment::find(std::string_view word, std::span<std::uint8_t, entries> fits) const {
+  if (words_.empty()) return;
+  const std::size_t first_plain = first_term_from(least_plain_word);
+  const std::string anchored = anchor_mark + std::string(word);
+  for (std::size_t term = first_term_from(anchored);
+       term < first_plain && word_of(term).starts_with(anchored); ++term)
+    raise(term, word_of(term).size() == anchored.size() ? whole : start, fits);
+
+  const PackedArray<Term> terms = terms_;
+  std::size_t next = first_plain;
+  for (std::size_t from = terms[next].word; from < words_.size(); from = terms[next].word) {
     const void* found =
         ::memmem(words_.data() + from, words_.size() - from, word.data(), word.size());
     if (found == nullptr) return;
     const std::size_t at = static_cast<const char*>(found) - words_.data();
     while (terms[next].word <= at) ++next;
-    const Term term = terms[next - 1];
-    const Fit fit = at != term.word ? inside : words_[at + word.size()] == ' ' ? whole : start;
-    for (std::size_t i = term.postings, end = terms[next].postings; i < end; ++i) {
-      const Posting posting = postings[i];
-      std::uint8_t& known = fits[posting / 2];
-      known = std::max<std::uint8_t>(known, fit + (posting % 2));
-    }
+    const bool is_start = at == terms[next - 1].word;
+    raise(next - 1, !is_start ? inside : words_[at + word.size()] == ' ' ? whole : start, fits);
   }
 }
 
@@ -79,41 +105,40 @@ std::string Segment::rows_with(const Changes& changes) const {
   for (const auto& [slot, record] : changes) {
     if (!record) continue;
     if (slot >= rows.size()) rows.resize(slot + 1);
-    rows[slot] = {
-        tag_of(record->operation), static_cast<std::uint32_t>(record->subject),
-        number_of(record->traits.packed()),
-        static_cast<std::uint16_t>(std::min(record->title_words.size(), most_title_words))};
+    rows[slot] = {tag_of(record->operation), static_cast<std::uint32_t>(record->subject),
+                  number_of(record->traits.packed()),
+                  static_cast<std::uint16_t>(std::min(record->title_length, longest_title))};
   }
   return section_of(rows) + sized(packed_traits, section_size_bytes);
 }
 
 std::string Segment::words_with(const Changes& changes) const {
-  std::unordered_map<std::string_view, std::vector<Posting>> by_word;
+  std::unordered_map<std::string, std::vector<Posting>> by_word;
   std::bitset<entries> changed;
   for (const auto& [slot, record] : changes) {
     changed.set(slot);
     if (!record) continue;
-    const auto add = [&](const std::string& word, Posting posting) {
-      std::vector<Posting>& list = by_word[word];
-      if (list.empty() || list.back() / 2 != posting / 2) list.push_back(posting);
-    };
-    for (const std::string& word : record->title_words)
-      add(word, static_cast<Posting>((2 * slot) + 1));
-    for (const std::string& word : record->other_words) add(word, 2 * slot);
+    for (const auto& [text, is_in_title, is_anchored] : record->words) {
+      std::vector<Posting>& list = by_word[is_anchored ? anchor_mark + text : text];
+      if (list.empty() || list.back() / 2 != slot) list.push_back(2 * slot);
+      if (is_in_title) list.back() |= 1U;
+    }
   }
   for (std::size_t next = 1; next < terms_.size(); ++next) {
     const Term term = terms_[next - 1];
-    std::vector<Posting>& list =
-        by_word[words_.substr(term.word, terms_[next].word - term.word - 1)];
+    std::vector<Posting>& list = by_word[std::string(word_of(next - 1))];
     for (std::size_t i = term.postings; i < terms_[next].postings; ++i) {
       if (!changed[postings_[i] / 2]) list.push_back(postings_[i]);
     }
   }
 
+  std::vector<std::pair<std::string_view, std::span<const Posting>>> sorted(by_word.begin(),
+                                                                            by_word.end());
+  std::ranges::sort(sorted, {}, [](const auto& term) { return term.first; });
   std::string words;
   std::vector<Term> terms{{0, 0}};
   std::vector<Posting> postings;
-  for (const auto& [word, list] : by_word) {
+  for (const auto& [word, list] : sorted) {
     if (list.empty()) continue;
     words.append(word) += ' ';
     postings.insert(postings.end(), list.begin(), list.end());

@@ -3,6 +3,7 @@
 // The search index of one stretch of the log, as one block of bytes. It has a row for each record
 // that first appears there, the distinct words of those records, and the records of each word.
 // The words are one text, so that a part of a word is found by reading that text once.
+// They are sorted, with the anchored ones first, and those are found by bisection.
 
 #include <cstddef>
 #include <cstdint>
@@ -55,7 +56,7 @@ class Segment {
     std::uint64_t operation;  ///< As tag_of() gives it.
     std::uint32_t subject;
     std::uint16_t traits;  ///< Its place in traits() plus one, or 0 if the slot has no record.
-    std::uint16_t title_words;
+    std::uint16_t title_length;
   };
 
   Segment() = default;
@@ -81,6 +82,13 @@ class Segment {
 
   // Twice a slot, plus one if the word is in the title.
   using Posting = std::uint16_t;
+
+  [[nodiscard]] std::string_view word_of(std::size_t term) const;
+
+  // Returns the first term whose word does not sort before `word`, or the one that ends the last.
+  [[nodiscard]] std::size_t first_term_from(std::string_view word) const;
+
+  void raise(std::size_t term, Fit fit, std::span<std::uint8_t, entries> fits) const;
 
   [[nodiscard]] std::string rows_with(const Changes& changes) const;
   [[nodiscard]] std::string words_with(const Changes& changes) const;

@@ -1,8 +1,10 @@
 #include "verifier/search/words.hpp"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <locale>
+#include <set>
 #include <utility>
 
 #include <utf8.h>
@@ -12,7 +14,8 @@
 namespace kledger {
 namespace {
 
-constexpr std::size_t longest_joined_number = 4;
+constexpr std::array<std::string_view, 9> filler_words{"and", "at", "by",  "for", "in",
+                                                       "of",  "on", "the", "with"};
 
 // Returns a letter or digit in lower case, and 0 for any other character.
 char32_t folded_letter(char32_t c) {
@@ -38,14 +41,34 @@ std::vector<std::string> search_words(std::string_view text) {
   return found;
 }
 
-std::vector<std::string> indexed_words(std::string_view text) {
-  std::vector<std::string> found = search_words(text);
-  for (std::size_t i = 1, count = found.size(); i < count; ++i) {
-    if (is_digit(found[i].front()) && found[i].size() <= longest_joined_number &&
-        std::ranges::all_of(found[i - 1], is_lower))
-      found.push_back(found[i - 1] + found[i]);
+std::vector<std::string> joined_words(const std::vector<std::string>& words, std::size_t reach) {
+  std::vector<std::string> joined;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (is_digit(words[i].back())) continue;
+    for (std::size_t next = i + 1; next <= i + reach && next < words.size(); ++next)
+      joined.push_back(words[i] + words[next]);
   }
-  return found;
+  return joined;
+}
+
+std::vector<std::string> words_asked_for(std::string_view text) {
+  std::string glued;
+  for (const char c : text) {
+    if (c != '=' || glued.empty() || is_digit(glued.back())) glued += c;
+  }
+  const std::vector<std::string> all = search_words(glued);
+  std::set<std::string> asked(all.begin(), all.end());
+  for (const std::string_view filler : filler_words) asked.erase(std::string(filler));
+  if (asked.empty()) asked.insert(all.begin(), all.end());
+  return {asked.begin(), asked.end()};
+}
+
+std::string id_term(std::string_view id) {
+  return '/' + join(search_words(id), "/");
+}
+
+std::string cohort_term(std::string_view hex) {
+  return ':' + std::string(hex);
 }
 
 }  // namespace kledger

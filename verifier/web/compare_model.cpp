@@ -4,6 +4,7 @@
 #include <map>
 
 #include "ledger/base/text.hpp"
+#include "verifier/api/record_lists.hpp"
 #include "verifier/verdict/explain.hpp"
 #include "verifier/verdict/readable.hpp"
 #include "verifier/verdict/sections.hpp"
@@ -39,8 +40,9 @@ PlainJson side_by_side(const Section& a, const Section& b) {
 
 // Throws an error that names the form's field.
 Present compared_run(const Visit& visit, const char* parameter, const char* side) try {
-  Present run =
-      require_ranked(visit.log, Ref::parse(visit.request.text(parameter))).require_present();
+  const std::string text = visit.request.text(parameter);
+  const auto ref = ref_searched_for(text);
+  Present run = require_ranked(visit.log, ref ? *ref : Ref::parse(text)).require_present();
   if (!run.run) throw bad_usage("{} is not a run", excerpt(run.heading()));
   return run;
 } catch (const Error& error) {

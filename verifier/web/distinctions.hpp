@@ -1,6 +1,6 @@
 #pragma once
 
-// Many records have one title. These say what else a row must show to differ from its neighbours.
+// What the rows and bars of a page show so that no two are alike.
 
 #include <span>
 #include <string>
@@ -10,11 +10,7 @@
 
 namespace kledger {
 
-/// Returns a run's workload without the name of its operation, such as "M=104", or an empty text.
-std::string workload_label(const View& log, const Facts& run);
-
-/// Returns a line to go under each record's title and hardware. It has a run's workload or its
-/// number of accelerators, and whatever more it takes for no two rows to be alike.
+/// Returns a line to go under each record's title: its RowDetails, and the start of its digest.
 std::vector<std::string> details_of(const View& log, std::span<const Summary> records);
 
 /// As details_of(), for runs of one group, which share their workload.
@@ -24,7 +20,7 @@ std::vector<std::string> details_in_group(const View& log, std::span<const Summa
 std::vector<std::string> labels_in_group(const View& log, std::span<const Summary> runs);
 
 /// Returns what tells apart groups whose workloads, protocols and hardware have the same names,
-/// given one run of each.
+/// given one run of each. Each line ends with the start of the comparison key.
 std::vector<std::string> details_of_groups(const View& log, std::span<const Summary> runs);
 
 }  // namespace kledger

@@ -7,6 +7,7 @@
 #include "verifier/api/doubt_finder.hpp"
 #include "verifier/api/record_lists.hpp"
 #include "verifier/api/statement_lists.hpp"
+#include "verifier/search/row_details.hpp"
 #include "verifier/verdict/explain.hpp"
 #include "verifier/verdict/readable.hpp"
 #include "verifier/web/distinctions.hpp"
@@ -18,6 +19,7 @@ namespace {
 constexpr std::size_t rows_on_a_page = 50;
 constexpr std::size_t workloads_on_a_page = 25;
 constexpr std::size_t bars_in_a_chart = 12;
+constexpr std::size_t shortest_digits_meant_as_a_digest = 6;
 constexpr std::size_t most_scanned = 200'000;
 
 PlainJson row_of(const Summary& record) {
@@ -52,11 +54,17 @@ PlainJson cursor_pager(const Request& request, std::optional<Position> next) {
           {"next", next ? link_with(request, "cursor", *next) : ""}};
 }
 
+std::string grouped(std::size_t count) {
+  return with_thousands(static_cast<double>(count));
+}
+
 PlainJson search_pager(const Request& request, const RecordPage& found) {
   const auto& [count, before, previous] = found.place.value();
   if (!previous && !found.next) return {};
   const std::size_t end = before + found.rows.size();
-  return {{"place", end > before ? fmt::format("{} to {} of {}", before + 1, end, count) : ""},
+  return {{"place", end > before ? fmt::format("{} to {} of {}", grouped(before + 1), grouped(end),
+                                               grouped(count))
+                                 : ""},
           {"previous", previous ? link_with(request, "cursor", *previous) : ""},
           {"next", found.next ? link_with(request, "cursor", *found.next) : ""}};
 }
@@ -91,7 +99,8 @@ void add_groups(PlainJson& rows, std::vector<Summary>& leaders, const Snapshot& 
 
 // Gives a run's workload, or the record that a decision or a note is about.
 std::string entry_detail(const Snapshot& log, Position position, const Entry& entry) {
-  if (is_run(entry.kind)) return workload_label(log, find_record(log, entry.digest).value().facts);
+  if (is_run(entry.kind))
+    return workload_label(log, find_record(log, entry.digest).value().facts.workload);
   if (entry.kind != Kind::statement) return "";
   const auto statement = log.statement(position);
   const FiledUnder filed_under = statement->type().filed_under;
@@ -150,19 +159,17 @@ PlainJson chart_bars(const View& log, const GroupSummary& group, double best) {
   return bars;
 }
 
-// A bar may be named by what its row does not show, such as its author.
-void name_as_in_chart(PlainJson& rows, const PlainJson& bars) {
-  for (std::size_t i = 0; i < bars.size(); ++i) {
-    const auto text = [](const PlainJson& json) { return json.get<std::string>(); };
-    const std::string shown = text(rows[i]["name"]) + " · " + text(rows[i]["detail"]);
-    if (!contains(shown, text(bars[i]["name"]))) rows[i]["inChart"] = bars[i]["name"];
-  }
-}
-
 }  // namespace
 
 PlainJson search_model(const Visit& visit, const SearchIndex& search) {
   Request query = visit.request;
+  // Words find an operation's records, so its name is searched for as words.
+  if (const std::string name = query.text("operation"); !name.empty() && !Digest::parse(name)) {
+    const auto ref = Ref::read(name);
+    query.parameters.insert_or_assign(
+        "operation", ref ? require_record(visit.log, *ref).require_present().digest.str() : "");
+    if (!ref) query.parameters.insert_or_assign("q", join_phrases({query.text("q"), name}, " "));
+  }
   query.parameters.insert_or_assign("search", query.text("q"));
   query.parameters.insert_or_assign("limit", std::to_string(rows_on_a_page));
   query.parameters.insert_or_assign("order", "best");
@@ -171,11 +178,17 @@ PlainJson search_model(const Visit& visit, const SearchIndex& search) {
                                                          {"ServingRun", "Serving runs"},
                                                          {"OperationSpec", "Operations"}};
   const auto title = titles.find(query.text("kind"));
+  const std::size_t count = found.place->count;
+  const std::string words = replace_all(to_lower(trim(query.text("q"))), "sha256:", "");
   PlainJson model{
       {"title", title == titles.end() ? "Search" : title->second},
       {"kinds", options(std::span(kind_names).first(manifest_kinds + 1), query.text("kind"))},
       {"levels", options(names<Level>, query.text("evidence"))},
-      {"count", found.place->count > 0 ? counted(found.place->count, "record") : ""},
+      {"count", count > 1    ? grouped(count) + " records"
+                : count == 1 ? "1 record"
+                             : ""},
+      {"isRef", ref_searched_for(words).has_value()},
+      {"isShortDigest", words.size() >= shortest_digits_meant_as_a_digest && all_hex(words)},
       {"pager", search_pager(visit.request, found)}};
   for (const char* name : {"q", "hardware", "operation"}) model[name] = query.text(name);
   if (const auto operation = Digest::parse(query.text("operation")))
@@ -252,8 +265,6 @@ PlainJson group_model(const Visit& visit) {
   }
   const std::vector<Summary> runs(group.runs.begin(), group.runs.end());
   set_in_each(rows, "detail", details_in_group(log, runs));
-  const PlainJson bars = chart_bars(log, group, best);
-  name_as_in_chart(rows, bars);
   PlainJson shared;
   for (const Reference& reference : references_of(leader.facts)) {
     if (reference.part == Part::implementation) continue;
@@ -271,7 +282,7 @@ PlainJson group_model(const Visit& visit) {
           {"operationName", title_of(log, operation)},
           {"shared", shared},
           {"rows", rows},
-          {"chart", holding("bars", bars)},
+          {"chart", holding("bars", chart_bars(log, group, best))},
           {"pager", slice.pager}};
 }
 

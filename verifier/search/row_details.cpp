@@ -1,0 +1,84 @@
+#include "verifier/search/row_details.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "ledger/base/text.hpp"
+#include "ledger/json/print.hpp"
+#include "verifier/verdict/upstream_names.hpp"
+
+namespace kledger {
+namespace {
+
+constexpr std::size_t short_form_size = 19;
+
+std::string serving_label(const View& log, const Present& run) {
+  const Json& topology = run.spec["topology"];
+  const Json setup = spec_if_standing(log, run.facts.configuration);
+  return join_phrases(
+      {counted(topology["acceleratorsPerNode"].count() * topology["nodeCount"].count(),
+               "accelerator"),
+       setup["dtype"].text(), setup["quantization"].text()},
+      ", ");
+}
+
+std::string time_observed(const Json& run) {
+  const auto time = parse_time(run["observedAt"].text());
+  return time ? fmt::format("{} {} UTC", format_date(*time), format_time(*time).substr(11, 8)) : "";
+}
+
+}  // namespace
+
+std::string short_form(const Digest& digest) {
+  return digest.str().substr(0, short_form_size);
+}
+
+Json spec_if_standing(const View& log, const Digest& digest) {
+  const auto record = find_standing(log, digest);
+  return record && is_manifest(record->kind()) ? spec_of(log, *record) : Json();
+}
+
+std::string workload_label(const View& log, const Digest& workload) {
+  const auto record = find_standing(log, workload);
+  if (record && record->kind() == Kind::workload_suite) return "workload suite";
+  if (!record || record->kind() != Kind::workload_case) return "";
+  const Json spec = spec_of(log, *record);
+  std::vector<std::string> axes;
+  for (const auto& [name, size] : spec["axes"].members())
+    axes.push_back(fmt::format("{}={}", name, size.text_or(canonical(size))));
+  return join(axes, ", ");
+}
+
+RowDetails RowDetails::of(const View& log, const Summary& record) {
+  RowDetails details;
+  if (!contains(record.heading(), record.description.project))
+    details.project = record.description.project;
+  if (!record.run) return details;
+
+  Present run{record};
+  run.spec = spec_of(log, record);
+  details.workload = record.kind() == Kind::serving_run
+                         ? serving_label(log, run)
+                         : workload_label(log, record.facts.workload);
+  details.external_id = DerivedNames::of(run).external_id;
+  if (details.external_id.empty())
+    details.external_id = run.spec["sourceNative"]["externalId"].text();
+  if (record.run->rerun_of) {
+    details.occasion = join_phrases({"rerun", time_observed(run.spec)}, ", ");
+  } else if (details.external_id.empty()) {
+    details.occasion = time_observed(run.spec);
+  }
+  return details;
+}
+
+std::string RowDetails::line() const {
+  return join_phrases({workload, project, external_id, occasion});
+}
+
+std::string join_phrases(std::vector<std::string> phrases, std::string_view separator) {
+  std::erase(phrases, "");
+  return join(phrases, separator);
+}
+
+}  // namespace kledger
