@@ -39,6 +39,7 @@ describe("searching the real catalog", { skip: missing }, () => {
     const pasted = ["run-6650.txt", "run-795.txt"].map((name) => join(data, "pages", name));
     ledger = new Ledger("example.org/kernels");
     ledger.run("import", join(exports, catalog), ...pasted);
+    ledger.run("list", "--search", "first"); // This makes the index, so that no page waits for it.
     url = await ledger.serve();
   });
   after(() => ledger?.close());
@@ -48,7 +49,8 @@ describe("searching the real catalog", { skip: missing }, () => {
     for (const [query, count] of [
       [{ q: "llama2 70b h100" }, "8"],
       [{ q: "Llama-2-70B", hardware: "h100" }, "8"],
-      [{ q: "fp8 mi300x" }, "1,764"],
+      [{ q: "fp8 mi300x", kind: "BenchmarkRun" }, "1,764"],
+      [{ q: "fp8 mi300x", kind: "ServingRun" }, "48"],
       [{ q: "gemm b200", kind: "BenchmarkRun" }, "1,802"],
       [{ q: "mlperf inference" }, "722"],
       [{ hardware: "H100", kind: "ServingRun" }, "14"],
