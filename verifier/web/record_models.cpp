@@ -6,11 +6,11 @@
 #include "ledger/base/text.hpp"
 #include "ledger/json/print.hpp"
 #include "verifier/citation/cite.hpp"
+#include "verifier/search/row_details.hpp"
 #include "verifier/verdict/explain.hpp"
 #include "verifier/verdict/readable.hpp"
 #include "verifier/verdict/sections.hpp"
 #include "verifier/verdict/to_json.hpp"
-#include "verifier/web/distinctions.hpp"
 #include "verifier/web/record_parts.hpp"
 
 namespace kledger {
@@ -31,9 +31,9 @@ PlainJson disagreements(const Present& run) {
   return list;
 }
 
-// Gives "NVIDIA B200 · M=2379", or "8 × AMD Instinct MI300X · " and the workload's title.
+// Gives "NVIDIA B200 · m=2379", or "8 × AMD Instinct MI300X · " and the workload's title.
 std::string setting_of(const View& log, const Present& run) {
-  std::vector<std::string> parts{run.run->hardware, workload_label(log, run.facts)};
+  std::vector<std::string> parts{run.run->hardware, workload_label(log, run.facts.workload)};
   if (run.kind() == Kind::serving_run) {
     const Json& topology = run.spec["topology"];
     parts = {fmt::format("{} × {}",
@@ -44,8 +44,7 @@ std::string setting_of(const View& log, const Present& run) {
         parts.push_back(named.found->description.title());
     }
   }
-  std::erase(parts, "");
-  return join(parts, " · ");
+  return join_phrases(parts);
 }
 
 PlainJson headline(const View& log, const Present& run) {
