@@ -25,6 +25,8 @@ Every other block names its language and holds no shell command. Commands and fl
 must be in `kledger --help`, and links between pages must resolve.
 """
 
+import re
+
 import pytest
 
 import harness
@@ -68,3 +70,20 @@ def test_the_library_page_quotes_the_program_that_tests_package_compiles(languag
     remaining = (line.strip() for line in compiled)
     for line in filter(None, map(str.strip, block.lines)):
         assert line in remaining
+
+
+def test_the_architecture_diagram_has_the_links_of_the_build():
+    blocks = Page(harness.ROOT / "docs/architecture.md").blocks()
+    [diagram] = [block for block in blocks if block.language == "mermaid"]
+    arrows = [line.strip().split(" --> ") for line in diagram.lines if " --> " in line]
+    drawn = {(user, used) for user, targets in arrows for used in targets.split(" & ")}
+    built = {
+        (folder.replace("/", "_"), used)
+        for top in ("ledger", "verifier")
+        for folder, links in re.findall(
+            r"kledger_folder\((\S+) (.*)\)", (harness.ROOT / top / "CMakeLists.txt").read_text()
+        )
+        for used in links.split()
+        if "::" not in used
+    }
+    assert drawn == built

@@ -89,7 +89,7 @@ Response citations_json(const Request& request, const Ledger& ledger) {
 }
 
 void add_citation_routes(Router& router, const Ledger& ledger, const Site& site) {
-  const auto deferred = [&uploads = site.uploads](auto handler) {
+  const auto deferred = [&uploads = site.uploads](const auto& handler) {
     return [&uploads, handler](const Request& request) {
       return uploads.defer(
           [handler, kept = std::make_shared<Request>(request)] { return handler(*kept); });

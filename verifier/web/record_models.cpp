@@ -1,6 +1,7 @@
 // The page of one record.
 
 #include <array>
+#include <ranges>
 #include <vector>
 
 #include "ledger/base/text.hpp"
@@ -21,12 +22,11 @@ constexpr std::size_t most_disagreements_shown = 3;
 // The newest few. The rest are under the run's reruns.
 PlainJson disagreements(const Present& run) {
   PlainJson list;
-  const std::vector<Rerun>& reruns = run.run->reruns;
-  for (auto rerun = reruns.rbegin(); rerun != reruns.rend(); ++rerun) {
-    if (!rerun->disagrees() || list.size() == most_disagreements_shown) continue;
-    list.push_back({{"runner", rerun->runner.name},
-                    {"finding", readable_disagreement(*rerun, run.facts)},
-                    {"href", page_of(rerun->result)}});
+  for (const Rerun& rerun : std::views::reverse(run.run->reruns)) {
+    if (!rerun.disagrees() || list.size() == most_disagreements_shown) continue;
+    list.push_back({{"runner", rerun.runner.name},
+                    {"finding", readable_disagreement(rerun, run.facts)},
+                    {"href", page_of(rerun.result)}});
   }
   return list;
 }
