@@ -125,6 +125,22 @@ describe("the real catalog", { skip: missing }, () => {
     );
   });
 
+  test("axe-core finds nothing on a run of each source, nor on one that failed", async (t) => {
+    const page = await newPage(t, browser, url, { viewport: { width: 390, height: 844 } });
+    for (const [run, state, setting] of [
+      ["9c85ed255343", "passed", "B200"],
+      ["0864c38d12a4", "passed", "A100"],
+      ["4f70e984201a", "passed", "B200 · M=2379"],
+      ["cf776f5ecc9f", "passed", "8 × AMD Instinct MI300X"],
+      ["2e42f2c6cc38", "doubted", "B200"],
+    ]) {
+      await page.goto(`/runs/${run}`);
+      assert.equal((await panelOf(page)).state, state);
+      assertIncludes(await page.innerText("#setting"), setting);
+      await assertAccessible(page);
+    }
+  });
+
   test("a search leads to an operation, a group, and a comparison", async (t) => {
     const page = await newPage(t, browser, url, { javaScriptEnabled: false });
     await page.goto("/search?kind=OperationSpec&q=residual+coupling");
@@ -156,7 +172,7 @@ describe("the real catalog", { skip: missing }, () => {
     assertIncludes(
       await page.innerText("main"),
       `${Math.round(runs[0].primary.value).toLocaleString("en-US")} tokens/s`,
-      "serving runs are not ranked",
+      "Serving runs are not ranked",
     );
     await assertAccessible(page);
   });

@@ -24,11 +24,13 @@ before(async () => {
     callable: { language: "triton" },
   });
   const itsOwn = { implementationDigest: await digestOfManifest(other) };
+  const untimed = sample.runOf("sample-failed", 1, { status: "runtime_error" });
+  delete untimed.spec.timing;
   [, upheld, gutted, failed] = await sample.publish(
     other,
     sample.runOf("sample-upheld", 5000),
     sample.runOf("sample-gutted", 4000, itsOwn),
-    sample.runOf("sample-failed", 1, { status: "runtime_error", timing: undefined }),
+    untimed,
   );
   sample.rerun(upheld, "a", 5010);
   sample.rerun(gutted, "a", 4010, itsOwn);
@@ -98,6 +100,9 @@ test("a comparison and the notes give the maintainer's reasons", async (t) => {
   await assertAccessible(page);
   await page.goto("/notes");
   assertIncludes(await page.innerText(".note"), "withdrawn", "upheld it The output is stale");
+  ledger.run("report", gutted, "--reason", "other", "--note", "Fictional", ...key);
+  await page.reload();
+  assertIncludes(await page.innerText(".note:has-text('sample-gutted')"), "It skips work");
   await page.goto("/log");
   assertIncludes(await page.innerText("tr:has-text('retraction')"), "sample-other");
 });

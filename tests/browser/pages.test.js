@@ -212,7 +212,11 @@ test("markup in a title, a note or a query stays text, under a strict policy", a
   ]) {
     await page.goto(path);
     assertIncludes(await page.innerText("main"), "<img src=x");
-    assert.equal(await page.locator("main img, script:not([src])").count(), 0, path);
+    assert.equal(
+      await page.locator("main img:not([src$='/badge.svg']), script:not([src])").count(),
+      0,
+      path,
+    );
   }
 });
 
@@ -227,7 +231,7 @@ test("the home page finds a record, and checks pasted citations", async (t) => {
   assertIncludes(await page.innerText("main"), "healthy", `git clone ${url}/ledger.git`);
   await page.fill("textarea", [good, retracted, good.replace("10.0 µs", "1.00 µs")].join("\n\n"));
   await follow(page, "button:text('Check citations')");
-  assert.deepEqual(await page.locator(".note p:first-child .badge").allInnerTexts(), [
+  assert.deepEqual(await page.locator(".note p:first-child .badge:first-child").allInnerTexts(), [
     "good",
     "retracted",
     "misquoted",

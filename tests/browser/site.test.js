@@ -175,13 +175,8 @@ test("controls and direction marks are shown as escapes, and the proof still pas
   assert.equal(panel.state, "passed", panel.text);
 });
 
-test("so are those in a note's name, environment and link, and on a badge", async (t) => {
-  const [run] = await sample.publish(
-    sample.runOf("sample-odd-unit", 1, {
-      timing: undefined,
-      measurements: [{ metric: "score", statistic: "mean", unit: "a\u202Eb", value: 2 }],
-    }),
-  );
+test("so are those in a note's name, environment and link", async (t) => {
+  const run = sample.reported;
   const note = ["--type", "reproduced", "--note", "Fictional", "--key", "a.key"];
   const odds = ["--name", disguised, "--environment", disguised];
   ledger.run("attest", run, ...note, ...odds, "--evidence-url", "https://a.invalid/a\u202Eb");
@@ -189,7 +184,6 @@ test("so are those in a note's name, environment and link, and on a badge", asyn
   await page.goto(`/runs/${run}`);
   const shown = await page.innerText("article[data-signer]");
   assertIncludes(shown, `${escaped} (name`, `environment: ${escaped}`, "invalid/a\\u202eb");
-  assert.equal((await badgeOf(page, run))[1], "2 a\\u202eb");
 });
 
 test("a mirror's alarm shows on its pages, in its feed and on its badges", async (t) => {

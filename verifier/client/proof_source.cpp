@@ -141,19 +141,25 @@ RecordVerdict ProofSource::verdict_at(const Ref& ref, Extras extras, const std::
 RecordVerdict ProofSource::with_doubts(RecordVerdict verdict, std::optional<std::uint64_t> size) {
   auto* run = std::get_if<Present>(&verdict.record);
   if (run == nullptr || !run->run) return verdict;
-  try {
+  const auto if_possible = [this](const auto& look) {
+    try {
+      look();
+    } catch (const Error& error) {
+      if (error.code() == code::fork) throw;
+      if (ledger_ != nullptr)
+        unchecked_.insert(fmt::format("doubts about a run may be missing: {}", error.what()));
+    }
+  };
+  if_possible([&] {
     add_ended_manifests(*run,
                         [&](const Digest& manifest) { return proven_lifecycle(manifest, size); });
-    if (!run->run->upheld_reports) {
-      const Proof proof = unsaved_proof(run->digest, {.notes = true});
-      run->run->upheld_reports = upheld_reports(
-          proof, notes_on(EarlierView(proof, size.value_or(proof.size())), run->digest));
-    }
-  } catch (const Error& error) {
-    if (error.failure() != Failure::uncheckable && error.code() != code::too_large) throw;
-    if (ledger_ != nullptr)
-      unchecked_.insert(fmt::format("doubts about a run may be missing: {}", error.what()));
-  }
+  });
+  if (run->run->upheld_reports) return verdict;
+  if_possible([&] {
+    const Proof proof = unsaved_proof(run->digest, {.notes = true});
+    const EarlierView then(proof, size.value_or(proof.size()));
+    run->run->upheld_reports = upheld_reports(then, notes_on(then, run->digest));
+  });
   return verdict;
 }
 

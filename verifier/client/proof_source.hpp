@@ -58,9 +58,9 @@ class ProofSource : Pinned {
   /// Gives the verdict as it was at an earlier size or date, which only a ledger can place.
   RecordVerdict verdict_at(const Ref& ref, Extras extras, const std::string& at);
 
-  /// Proves what a run's own proof leaves out of doubts_about(): with further proofs from the
-  /// ledger, which are not saved. What cannot be had stays unchecked, so this throws only if a
-  /// proof is false. It is as of the ledger's present, unless a `size` is given.
+  /// Adds what doubts_about() needs beyond a run's own proof, from further proofs that are not
+  /// saved. It is as of the ledger's present, unless a `size` is given. What is not proven stays
+  /// unchecked and changes no verdict, so this throws only `FORK`.
   RecordVerdict with_doubts(RecordVerdict verdict, std::optional<std::uint64_t> size = {});
 
   PolicyHistory policies();

@@ -122,8 +122,19 @@ PlainJson entry_row(const Snapshot& log, Position position) {
           {"href", entry.kind == Kind::index_entry ? "" : page_of(entry.digest)}};
 }
 
+// Gives the doubts about a note's run, less the ruling that the note's own row has.
+PlainJson other_doubts(const Snapshot& log, const Statement& note, DoubtFinder& finder) {
+  const auto record = find_standing(log, note.target());
+  if (!record) return {};
+  Summary run = summarise(log, *record);
+  finder.add_to(run);
+  std::vector<Doubt> doubts = doubts_about(run);
+  std::erase_if(doubts, [&](const Doubt& doubt) { return doubt.about == note.digest; });
+  return holding("doubts", doubts_model(doubts));
+}
+
 // A note that is hidden or withdrawn keeps its place in the list, without its words.
-PlainJson listed_note_row(const Snapshot& log, const ListedStatement& note) {
+PlainJson listed_note_row(const Snapshot& log, const ListedStatement& note, DoubtFinder& doubts) {
   const Digest& run = note.statement->note()->run;
   const std::string title = title_of(log, run);
   return {{"index", note.position},
@@ -135,6 +146,7 @@ PlainJson listed_note_row(const Snapshot& log, const ListedStatement& note) {
           {"rulingReason", note.ruling_reason},
           {"run", title.empty() ? run.str() : title},
           {"runHref", page_of(run)},
+          {"ofRun", other_doubts(log, *note.statement, doubts)},
           {"href", page_of(note.statement->digest)},
           {"words", note.hidden || note.withdrawn ? PlainJson() : note_model(note)}};
 }
@@ -291,7 +303,9 @@ PlainJson notes_model(const Visit& visit) {
   query.parameters.insert_or_assign("limit", std::to_string(rows_on_a_page));
   const Page<ListedStatement> found = list_notes(visit.log, query);
   PlainJson rows;
-  for (const ListedStatement& note : found.rows) rows.push_back(listed_note_row(visit.log, note));
+  DoubtFinder doubts(visit.log);
+  for (const ListedStatement& note : found.rows)
+    rows.push_back(listed_note_row(visit.log, note, doubts));
   return {{"title", query.flag("open") ? "Open reports" : "Notes and reports"},
           {"onlyOpen", query.flag("open")},
           {"list", holding("rows", rows)},

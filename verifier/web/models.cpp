@@ -15,13 +15,17 @@ std::string page_of(const Digest& digest) {
 
 PlainJson standing_model(const Summary& record) {
   constexpr std::array tones{"", "good", "caution"};
-  PlainJson doubts;
-  for (const Doubt& doubt : doubts_about(record))
-    doubts.push_back({{"label", doubt.label}, {"tone", tone_of(doubt)}, {"reason", doubt.reason}});
   return {{"evidence", record.run ? name_of(record.run->level) : ""},
           {"evidenceTone", tones[static_cast<std::size_t>(standing_of(record))]},
           {"tally", record.run ? explain(Tally::of(record.run->reruns)) : ""},
-          {"doubts", doubts}};
+          {"doubts", doubts_model(doubts_about(record))}};
+}
+
+PlainJson doubts_model(const std::vector<Doubt>& doubts) {
+  PlainJson list;
+  for (const Doubt& doubt : doubts)
+    list.push_back({{"label", doubt.label}, {"tone", tone_of(doubt)}, {"reason", doubt.reason}});
+  return list;
 }
 
 const char* tone_of(const Doubt& doubt) {

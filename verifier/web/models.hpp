@@ -56,6 +56,9 @@ PlainJson note_model(const LoggedStatement& logged);
 /// A run's `evidence`, `evidenceTone`, `tally` and `doubts`, as every page shows them.
 PlainJson standing_model(const Summary& record);
 
+/// What `_doubts.html` lays out.
+PlainJson doubts_model(const std::vector<Doubt>& doubts);
+
 /// Returns "bad" or "caution".
 const char* tone_of(const Doubt& doubt);
 
