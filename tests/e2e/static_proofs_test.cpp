@@ -53,14 +53,14 @@ std::set<std::string> files_under(const Path& folder) {
   return paths;
 }
 
-// The map files that `verify` of the target reads, but for the one that names the top.
+// The map files that the target's own proof takes, but for the one that names the top.
 std::set<std::string> map_files_read(PublishedLedger& site) {
   std::set<std::string> paths;
   site.on_request = [&](const Request& request) {
     if (request.path.starts_with("/proofs/") && !contains(request.path, "root"))
       paths.insert("site" + request.path);
   };
-  std::ignore = site.ask({"verify", target().hex().substr(0, 12)});
+  std::ignore = site.ask({"prove", target().hex().substr(0, 12)});
   site.on_request = [](const Request&) {};
   return paths;
 }
