@@ -135,7 +135,7 @@ test("the panel tells of a retracted implementation, and so do its commands", as
     encoding: "utf8",
     env: {
       PATH: dirname(process.env.KLEDGER) + delimiter + process.env.PATH,
-      XDG_STATE_HOME: ledger.folder,
+      HOME: ledger.folder,
     },
   });
   assertIncludes(said, `good: ${gutted}`, "its implementation was retracted (It skips work)");
