@@ -44,6 +44,12 @@ before(async () => {
           unit: "tokens_s",
           value: 8840.42,
         },
+        {
+          metric: "input_token_throughput_tps",
+          statistic: "reported",
+          unit: "tokens_s",
+          value: 99,
+        },
       ],
     }),
   );
@@ -177,6 +183,8 @@ test("a serving result is written for people, and a note is offered its unit", a
     ledger.run("verify", ledger.write("paper.txt", citation)).summary.numbersConfirmed,
     1,
   );
+  const ofAnotherMetric = ledger.write("other.txt", citation.replace("8,840.42", "99"));
+  assert.throws(() => ledger.run("verify", ofAnotherMetric), /misquoted/);
 
   const checked = await fetch(`${url}/citations`, {
     method: "POST",
