@@ -1,5 +1,7 @@
 #include "ledger/index/snapshot.hpp"
 
+#include <span>
+
 #include "ledger/base/bytes.hpp"
 #include "ledger/base/text.hpp"
 #include "ledger/index/packed_facts.hpp"
@@ -21,16 +23,22 @@ const PolicyHistory& Snapshot::policies() const {
   if (policies_) return *policies_;
   const Positions positions = lookup(LookupKey::policy());
   const std::scoped_lock lock(index_.mutex_);
-  // Each policy names the one before, so the last one identifies the whole history.
   const auto& cached = index_.policies_;
-  if (cached && !positions.empty() &&
-      std::ranges::equal(cached->enacted, positions, {}, &PolicyHistory::Enacted::position) &&
-      cached->enacted.back().statement == digest_at(positions.back())) {
-    return *(policies_ = cached);
-  }
-  auto history = std::make_shared<PolicyHistory>();
-  for (const Position position : positions) enact(*statement(position), position, *history);
-  if (!positions.empty()) history->origin = statement(0)->origin;
+  const auto known =
+      cached ? std::span(cached->enacted) : std::span<const PolicyHistory::Enacted>();
+  // Each policy names the one before, so the last one in common identifies all before it.
+  const std::size_t common = std::min(known.size(), positions.size());
+  const bool agrees = common > 0 &&
+                      std::ranges::equal(known.first(common), std::span(positions).first(common),
+                                         {}, &PolicyHistory::Enacted::position) &&
+                      known[common - 1].statement == digest_at(positions[common - 1]);
+  if (agrees && known.size() == positions.size()) return *(policies_ = cached);
+  auto history =
+      agrees ? std::make_shared<PolicyHistory>(*cached) : std::make_shared<PolicyHistory>();
+  if (agrees) history->enacted.resize(common);
+  for (const Position position : std::span(positions).subspan(history->enacted.size()))
+    enact(*statement(position), position, *history);
+  if (!agrees && !positions.empty()) history->origin = statement(0)->origin;
   return *(policies_ = index_.policies_ = std::move(history));
 }
 

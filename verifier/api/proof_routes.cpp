@@ -14,11 +14,15 @@ std::unique_ptr<const ProvableLog> witnessed_for(const ProvableLog& log, const R
   return request.flag("latest") ? nullptr : log.witnessed();
 }
 
+std::optional<StoredRecord> standing_record(const View& log, const Ref& ref) {
+  const auto digest = ref.form() == Ref::Form::id ? find_id(log, ref.text()) : ref.digest();
+  return digest ? find_standing(log, *digest) : std::nullopt;
+}
+
 // Whether a record stands, and whether it is retracted or superseded. No stranger can change that.
 std::optional<Lifecycle::State> state_of(const View& log, const Ref& ref) {
-  const auto digest = ref.form() == Ref::Form::id ? find_id(log, ref.text()) : ref.digest();
-  if (!digest || !find_standing(log, *digest)) return std::nullopt;
-  return lifecycle_of(log, *digest).state();
+  const auto record = standing_record(log, ref);
+  return record ? std::optional(lifecycle_of(log, record->digest).state()) : std::nullopt;
 }
 
 // Likewise, but also null if that log would call a new record absent, or a retracted one good. The
@@ -39,8 +43,9 @@ Response get_tlog_proof(const ProvableLog& latest, const Request& request) {
   const Ref ref = require_complete(latest, Ref::parse(request.text("ref")));
   const auto witnessed = witnessed_for(latest, request, ref);
   const ProvableLog& log = witnessed ? *witnessed : latest;
-  const RecordVerdict verdict = require_record(log, ref);
-  return {200, text_type, prove_entry(log, verdict.present()->standing.back(), log.checkpoint())};
+  const auto record = standing_record(log, ref);
+  if (!record) require_record(log, ref);  // It throws, with the reason.
+  return {200, text_type, prove_entry(log, record.value().standing.back(), log.checkpoint())};
 }
 
 // A prover keeps the parts of one checkpoint, so each of the two that are served has its own.
@@ -75,17 +80,18 @@ Response get_policy(const ProvableLog& log, const Request& /*request*/) {
 
 void add_proof_routes(Router& router, const LogOpener& open, const LanePicker& lane_of_proof) {
   const auto on_log = [&open](const auto& handler) {
-    return
-        [open, handler](const Request& request) -> Response { return handler(*open(), request); };
+    return [open, handler](const Request& request) -> Response {
+      return handler(*open(request), request);
+    };
   };
   const auto get_proof = [provers = std::make_shared<Provers>()](const ProvableLog& log,
                                                                  const Request& request) {
     const Question question{require_complete(log, Ref::parse(request.text("ref"))),
                             {request.flag("notes"), request.flag("rank")}};
     const auto witnessed = witnessed_for(log, request, question.ref);
+    const Prover& prover = witnessed ? provers->witnessed : provers->latest;
     return Response{200, json_type,
-                    witnessed ? provers->witnessed.prove(*witnessed, question)
-                              : provers->latest.prove(log, question)};
+                    prover.prove(witnessed ? *witnessed : log, question, request.allowance)};
   };
   const Parameter latest{"latest", "Use the latest checkpoint, even if it awaits its witnesses",
                          schema::boolean()};

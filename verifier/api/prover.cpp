@@ -7,6 +7,7 @@
 #include "ledger/base/limits.hpp"
 #include "ledger/json/print.hpp"
 #include "ledger/log/tlog_proof.hpp"
+#include "verifier/api/router.hpp"
 
 namespace kledger {
 namespace {
@@ -139,7 +140,8 @@ class Prover::Parts {
   Memo<Question, Bundle> bundles_;
 };
 
-std::string Prover::prove(const ProvableLog& log, const Question& question) const {
+std::string Prover::prove(const ProvableLog& log, const Question& question,
+                          std::size_t allowance) const {
   const std::string_view checkpoint = log.checkpoint();
   std::shared_ptr<Parts> retired;  // freed outside the lock
   std::unique_lock lock(mutex_);
@@ -151,6 +153,7 @@ std::string Prover::prove(const ProvableLog& log, const Question& question) cons
   const Parts::Pieces& pieces = parts->bundle(log, question);
   std::size_t size = 0;
   for (const std::string_view piece : pieces) size += piece.size();
+  if (size > allowance) throw NotQuick();
   std::string bundle;
   bundle.reserve(size);
   for (const std::string_view piece : pieces) bundle += piece;

@@ -12,7 +12,9 @@ namespace kledger {
 /// that it has made, up to a fixed amount of memory. Thread-safe.
 class Prover {
  public:
-  [[nodiscard]] std::string prove(const ProvableLog& log, const Question& question) const;
+  /// Throws NotQuick rather than write more than `allowance` bytes.
+  [[nodiscard]] std::string prove(const ProvableLog& log, const Question& question,
+                                  std::size_t allowance = SIZE_MAX) const;
 
  private:
   class Parts;

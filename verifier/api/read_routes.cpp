@@ -1,5 +1,6 @@
 #include "verifier/api/read_routes.hpp"
 
+#include "verifier/api/metered_snapshot.hpp"
 #include "verifier/api/proof_routes.hpp"
 #include "verifier/api/queries.hpp"
 #include "verifier/api/record_lists.hpp"
@@ -47,7 +48,7 @@ Lane lane_of_record_file(const Request& request) {
 // Whether `extras` bring a long list into the answer on the request's record.
 bool has_long_lists(const Ledger& ledger, const Request& request, Extras extras) {
   if (extras == Extras()) return false;
-  const Snapshot log(ledger.index());
+  const MeteredSnapshot log(ledger.index(), request);
   const Ref ref = require_complete(log, Ref::parse(request.text("ref")));
   const auto digest = ref.form() == Ref::Form::id ? find_id(log, ref.text()) : ref.digest();
   const auto record = digest ? find_record(log, *digest) : std::nullopt;
@@ -117,8 +118,11 @@ void add_read_routes(Router& router, const Ledger& ledger, const SearchIndex& se
     return asks_for_a_page(request) && request.text("size").empty() ? Lane::page : Lane::scan;
   };
 
-  add_proof_routes(
-      router, [&ledger] { return std::make_shared<Snapshot>(ledger.index()); }, lane_of_proof);
+  const auto open_log = [&ledger](const Request& request) {
+    return std::make_shared<MeteredSnapshot>(ledger.index(), request);
+  };
+
+  add_proof_routes(router, open_log, lane_of_proof);
   router.add({"GET", "/v1/records/{ref}",
               "What the ledger says of a record; with `limit` or `cursor`, one page of its notes",
               on_snapshot(get_record),

@@ -3,11 +3,14 @@
 #include <algorithm>
 
 #include "ledger/base/errors.hpp"
+#include "ledger/base/limits.hpp"
 #include "ledger/base/text.hpp"
 #include "ledger/json/plain.hpp"
 
 namespace kledger {
 namespace {
+
+constexpr std::size_t quick_allowance = 256 * limits::kib;  // It takes a few milliseconds.
 
 std::string value_in(const Parameters& parameters, std::string_view name) {
   const auto found = parameters.find(name);
@@ -158,8 +161,16 @@ Response Router::handle(Request request, const Deferrer& defer) const {
     }
     captured->merge(request.parameters);
     request.parameters = std::move(*captured);
-    const Lane lane = defer ? pick_lane(request) : Lane::quick;
-    if (lane == Lane::quick) return route.handler(request);
+    if (!defer) return route.handler(request);
+    Lane lane = Lane::quick;
+    request.allowance = quick_allowance;
+    try {
+      lane = pick_lane(request);
+      if (lane == Lane::quick) return route.handler(request);
+    } catch (const NotQuick&) {
+      lane = Lane::page;
+    }
+    request.allowance = SIZE_MAX;
     return defer(lane, [this, &handler = route.handler,
                         kept = std::make_shared<Request>(std::move(request))] {
       try {

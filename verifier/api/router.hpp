@@ -2,6 +2,7 @@
 
 // Requests and responses, with no socket in sight: the daemon and the command line share them.
 
+#include <exception>
 #include <functional>
 #include <map>
 #include <memory>
@@ -27,6 +28,10 @@ struct Request {
   std::string body{};
   std::string client{};
   std::vector<std::pair<std::string, std::string>> query{};  ///< As sent: in order, with repeats.
+
+  /// How many bytes a handler may read, and how many it may answer with, before it must throw
+  /// NotQuick. The router lowers it while the request is on a socket's thread.
+  std::size_t allowance = SIZE_MAX;
 
   /// A parameter, or an empty text. flag() and number() throw a usage error for a bad value.
   [[nodiscard]] std::string text(std::string_view name) const;
@@ -88,6 +93,10 @@ enum class Lane : std::uint8_t {
   page,   ///< Work of a bounded size, which takes milliseconds.
   scan,   ///< Work that grows with the ledger, or with a large file.
 };
+
+/// Thrown by a quick handler that has used up its request's allowance, and has changed nothing.
+/// The router then runs it again in the page lane.
+struct NotQuick : std::exception {};
 
 /// Picks a request's lane. It runs on the socket's thread.
 using LanePicker = std::function<Lane(const Request&)>;

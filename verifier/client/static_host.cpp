@@ -17,7 +17,8 @@ std::unique_ptr<StaticHost> StaticHost::find(const std::string& url) {
 
 StaticHost::StaticHost(FileTreePtr files, const Checkpoint& checkpoint)
     : files_(std::move(files)), log_(StaticLog::open(files_, checkpoint)) {
-  add_proof_routes(router_, [this] { return log_; }, [](const Request&) { return Lane::quick; });
+  add_proof_routes(
+      router_, [this](const Request&) { return log_; }, [](const Request&) { return Lane::quick; });
   router_.add({"GET", "/v1/records/{ref}", "", [this](const Request& request) {
                  return json_response(require_record(*log_, Ref::parse(request.text("ref")),
                                                      {.notes = true, .rank = true},

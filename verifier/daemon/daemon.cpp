@@ -178,7 +178,8 @@ class Daemon : Pinned {
                                    std::move(body)};
                  },
                  {},
-                 text_type});
+                 text_type},
+                Lane::page);
     router_.add({"GET",
                  "/{origin}/checkpoint",
                  "The last checkpoint cosigned (C2SP tlog-witness)",
@@ -189,7 +190,8 @@ class Daemon : Pinned {
                                  "this witness has cosigned nothing for that origin");
                  },
                  {},
-                 text_type});
+                 text_type},
+                Lane::page);
   }
 
   // The last answers of the queue and the sequencer go to the server's connections, so those two

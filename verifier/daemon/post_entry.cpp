@@ -5,6 +5,7 @@
 #include "ledger/json/print.hpp"
 #include "ledger/rules/admission.hpp"
 #include "ledger/rules/authority.hpp"
+#include "verifier/api/metered_snapshot.hpp"
 #include "verifier/api/receipt.hpp"
 
 namespace kledger {
@@ -53,7 +54,7 @@ Response post_entry(const Request& request, const Ledger& ledger, Sequencer& seq
       std::make_shared<Submission>(Submission::read(parse_json(request.body, {"the request"})));
   const Statement& statement = submission->statement;
 
-  const Snapshot log(ledger.index());
+  const MeteredSnapshot log(ledger.index(), request);
   if (const auto earlier = log.find_payload(statement.payload_digest))
     return receipt_response(Receipt::make(log, *earlier, statement.digest), 200);
   // The sequencer judges again. This is so that what is sure to be refused takes no place in line.

@@ -154,6 +154,8 @@ class Session : public std::enable_shared_from_this<Session> {
       Response made = handler();
       if (!made.later) return made;
       made.later([self = shared_from_this()](Response late) {
+        // The sequencer's thread has no time to finish each receipt, nor the strand a large body.
+        if (late.body.size() > small_body_bytes) return self->send_from_afar(std::move(late));
         asio::post(self->socket_.get_executor(), [self, late = std::move(late)]() mutable {
           self->send(self->ready(std::move(late)));
         });
@@ -163,17 +165,20 @@ class Session : public std::enable_shared_from_this<Session> {
     return response.later ? std::nullopt : std::optional(std::move(response));
   }
 
-  // The lane's thread also compresses the response. The strand leaves `request_` alone meanwhile.
+  // Compresses on the calling thread, and sends on the strand, which leaves `request_` alone
+  // meanwhile.
+  void send_from_afar(Response response) {
+    asio::post(socket_.get_executor(),
+               [self = shared_from_this(), outgoing = ready(std::move(response))]() mutable {
+                 self->send(std::move(outgoing));
+               });
+  }
+
   Response defer(Lane lane, std::function<Response()> handler) {
     WorkQueue& queue = lane == Lane::page ? *shared_.pages : *shared_.scans;
     queue.submit([self = shared_from_this(), handler = std::move(handler),
                   counted = std::make_shared<Share>(shared_.counters.in_lanes, 1)] {
-      auto response = self->respond(handler);
-      if (!response) return;
-      asio::post(self->socket_.get_executor(),
-                 [self, outgoing = self->ready(std::move(*response))]() mutable {
-                   self->send(std::move(outgoing));
-                 });
+      if (auto response = self->respond(handler)) self->send_from_afar(std::move(*response));
     });
     return {.later = [](const Response::Reply& /*the task sends it*/) {}};
   }

@@ -105,19 +105,22 @@ void add_citation_routes(Router& router, const Ledger& ledger, const Site& site)
                 return as_page({request.method, request.path, {}, request.headers});
               },
               {},
-              "text/html"});
+              "text/html"},
+             Lane::page);
   router.add({"POST",
               "/citations",
               "A page on the paper in a form's `file` or `text`",
               deferred(as_page),
               {},
-              "text/html"});
+              "text/html"},
+             Lane::page);
   router.add(
       {"POST",
        "/v1/citations",
        "Check the paper that is the body, as `kledger verify --json` does",
        deferred([&ledger](const Request& request) { return citations_json(request, ledger); }),
-       {{"name", "The file's name, whose extension gives its format", schema::text()}}});
+       {{"name", "The file's name, whose extension gives its format", schema::text()}}},
+      Lane::page);
 }
 
 Response static_file(const Request& request) {
