@@ -25,6 +25,10 @@ class Appender final : public Snapshot, private PageWriter {
   Hash add_index_entry(Time at);
 
   [[nodiscard]] std::uint64_t size() const override { return edge_.size(); }
+  [[nodiscard]] std::shared_ptr<const Judgement> remembered(
+      const Digest& /*record*/, std::uint64_t /*as_of*/) const override {
+    return nullptr;  // What may never be committed must not reach the readers' cache.
+  }
   [[nodiscard]] const TreeEdge& edge() const { return edge_; }
   [[nodiscard]] Time latest_time() const { return latest_time_; }
 

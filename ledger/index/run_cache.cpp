@@ -1,25 +1,13 @@
 #include "ledger/index/run_cache.hpp"
 
-#include "ledger/index/snapshot.hpp"
+#include <set>
+
+#include "ledger/index/cached_extent.hpp"
 
 namespace kledger {
 
 constexpr std::size_t most_cached_rows = 500'000;  // Each takes about 100 bytes.
-
-// How much of which log has been taken in.
-struct CachedExtent {
-  std::uint64_t size = 0;
-  Hash last_leaf{};
-
-  static CachedExtent of(const Snapshot& log) {
-    return {log.size(), log.subtree_hash(0, log.size() - 1)};
-  }
-
-  // Another process may have rebuilt the index from other files.
-  [[nodiscard]] bool is_foreign_to(const Snapshot& log) const {
-    return size > 0 && size <= log.size() && log.subtree_hash(0, size - 1) != last_leaf;
-  }
-};
+constexpr std::size_t rows_for_a_decision = 16;    // What a judged rerun and its keys take.
 
 namespace {
 
@@ -55,15 +43,66 @@ Positions runs_to_place_again(const Snapshot& log, const Facts& run, const Group
   return runs;
 }
 
+bool is_long(const Snapshot& log, const LookupKey& key) {
+  return log.lookup_from(key, 0, RunCache::long_list).size() == RunCache::long_list;
+}
+
+// A small group is worth keeping too if one of its runs has many reruns, which share its workload.
+std::size_t weight_of(const Snapshot& log, const Facts& run, const Group& group) {
+  const std::size_t rows = group.places.size() + group.voided.size();
+  const auto is_much_decided = [&log](const Group::Place& place) {
+    return is_long(log, LookupKey::decisions(place.run));
+  };
+  const bool is_costly = rows < RunCache::long_list &&
+                         is_long(log, LookupKey::runs(run.workload)) &&
+                         std::ranges::any_of(group.places, is_much_decided);
+  return is_costly ? RunCache::long_list : rows;
+}
+
+// Gives a later `group` as it was at `size`. Only the runs in `moved` can have been elsewhere.
+Group rewound(Group group, const Snapshot& log, const Facts& run, std::uint64_t size,
+              Positions moved) {
+  const auto is_later = [size](Position first) { return first >= size; };
+  std::erase_if(group.places, [&](const Group::Place& place) { return is_later(place.first); });
+  std::erase_if(group.voided, is_later);
+  std::erase_if(moved, is_later);
+  group.place(EarlierView(log, size), run, std::move(moved));
+  return group;
+}
+
+// Notes which lists a rule reads. With the policies, they are all that its result rests on.
+struct WatchedView final : ViewOf {
+  using ViewOf::ViewOf;
+
+  [[nodiscard]] Positions lookup(const LookupKey& key) const override {
+    Positions positions = ViewOf::lookup(key);
+    keys.insert(key);
+    if (!positions.empty()) last_read = std::max(last_read, positions.back());
+    return positions;
+  }
+
+  mutable std::set<LookupKey> keys{LookupKey::policy()};
+  mutable Position last_read = policies().enacted.back().position;
+};
+
 }  // namespace
 
-// A slot holds either notes or a group.
+// A slot holds notes, a group or a judgement.
 struct RunCache::Slot {
+  // A run that was placed again when the slot caught up to `size`.
+  struct Move {
+    std::uint64_t size;
+    Position run;
+  };
+
   std::mutex mutex;  // Guards the rest, and is held while it catches up, so that is done once.
   CachedExtent extent;
   NoteFates notes;
   std::shared_ptr<const Group> group;
-  std::uint64_t unchanged_since = 0;  // The group is right from this size to the extent's.
+  std::vector<Move> moves;
+  std::shared_ptr<const Judgement> judgement;
+  std::set<LookupKey> judged_by;
+  std::uint64_t good_from = 0;  // The least size for which the group or judgement can be given.
 };
 
 std::shared_ptr<const Group> RunCache::group(const Snapshot& log, const Facts& run,
@@ -76,7 +115,8 @@ std::shared_ptr<const Group> RunCache::group(const Snapshot& log, const Facts& r
   if (from <= log.size()) {
     if (log.policies().enacted.back().position >= from || slot->extent.is_foreign_to(log)) {
       slot->group = std::make_shared<Group>(group_of(log, run));
-      slot->unchanged_since = log.size();
+      slot->moves.clear();
+      slot->good_from = log.size();
     } else if (const Positions runs = from < log.size()
                                           ? runs_to_place_again(log, run, *slot->group, from)
                                           : Positions();
@@ -84,14 +124,43 @@ std::shared_ptr<const Group> RunCache::group(const Snapshot& log, const Facts& r
       auto changed = std::make_shared<Group>(*slot->group);
       changed->place(log, run, runs);
       slot->group = std::move(changed);
-      slot->unchanged_since = log.size();
+      for (const Position first : runs) slot->moves.push_back({log.size(), first});
     }
     slot->extent = CachedExtent::of(log);
   }
-  weigh(key, slot->group->places.size() + slot->group->voided.size());
-  if (size >= slot->unchanged_since) return slot->group;
+  weigh(key, weight_of(log, run, *slot->group) + slot->moves.size());
+  const std::shared_ptr<const Group> latest = size >= slot->good_from ? slot->group : nullptr;
+  Positions moved;
+  for (auto move = slot->moves.rbegin(); move != slot->moves.rend() && move->size > size; ++move)
+    moved.push_back(move->run);
   lock.unlock();
-  return std::make_shared<Group>(group_of(EarlierView(log, size), run));
+  if (!latest) return std::make_shared<Group>(group_of(EarlierView(log, size), run));
+  if (moved.empty()) return latest;
+  return std::make_shared<Group>(rewound(*latest, log, run, size, std::move(moved)));
+}
+
+std::shared_ptr<const Judgement> RunCache::judgement(const Snapshot& log, const Digest& record,
+                                                     std::uint64_t size) {
+  const LookupKey decisions = LookupKey::decisions(record);
+  if (!is_long(log, decisions)) return nullptr;
+  const std::string key = decisions.str();
+  const std::shared_ptr<Slot> slot = slot_for(key);
+  const std::scoped_lock lock(slot->mutex);
+  const Position from = slot->extent.size;
+  const auto has_grown = [&](const LookupKey& read) {
+    return !log.lookup_from(read, from, 1).empty();
+  };
+  if (!slot->judgement || slot->extent.is_foreign_to(log) ||
+      (from < log.size() && std::ranges::any_of(slot->judged_by, has_grown))) {
+    const WatchedView view(log);
+    slot->judgement =
+        std::make_shared<Judgement>(judge_record(view, find_record(view, record).value()));
+    slot->judged_by = std::move(view.keys);
+    slot->good_from = view.last_read + 1;
+    weigh(key, log.lookup(decisions).size() * rows_for_a_decision);
+  }
+  if (from <= log.size()) slot->extent = CachedExtent::of(log);
+  return size >= slot->good_from ? slot->judgement : nullptr;
 }
 
 void RunCache::read_notes(const Snapshot& log, const Digest& run, std::uint64_t size,

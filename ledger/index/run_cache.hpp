@@ -7,6 +7,7 @@
 #include <string>
 
 #include "ledger/base/owned.hpp"
+#include "ledger/rules/evidence.hpp"
 #include "ledger/rules/notes.hpp"
 #include "ledger/rules/rank.hpp"
 
@@ -14,8 +15,8 @@ namespace kledger {
 
 class Snapshot;
 
-/// Remembers what the rules made of long lists of notes and of rivals, so that a later reader pays
-/// only for the entries since. It keeps a fixed number of rows in memory. Thread-safe.
+/// Remembers what the rules made of long lists of notes, rivals and decisions, so that a later
+/// reader pays only for the entries since. It keeps a fixed number of rows in memory. Thread-safe.
 class RunCache : Pinned {
  public:
   using NoteReader = std::function<void(const NoteFates&)>;
@@ -30,6 +31,11 @@ class RunCache : Pinned {
   /// run wait meanwhile, so it should copy out what it needs and return.
   void read_notes(const Snapshot& log, const Digest& run, std::uint64_t size,
                   const NoteReader& read);
+
+  /// Gives what judge_record() does in the first `size` entries of `log`. Returns null if the
+  /// record has few decisions, or if anything that bears on it has happened since.
+  std::shared_ptr<const Judgement> judgement(const Snapshot& log, const Digest& record,
+                                             std::uint64_t size);
 
  private:
   struct Slot;

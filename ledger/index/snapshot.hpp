@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "ledger/index/database.hpp"
+#include "ledger/index/list_cache.hpp"
 #include "ledger/index/provable_log.hpp"
 #include "ledger/index/run_cache.hpp"
 #include "ledger/log/layout.hpp"
@@ -28,6 +29,7 @@ class QueryIndex : Pinned {
 
   Database database_;
   mutable RunCache runs_;
+  mutable ListCache lists_;
   mutable std::mutex
       mutex_;  // Guards the two pointers below, which snapshots on all threads share.
   mutable std::shared_ptr<const PolicyHistory> policies_;  // the latest that a snapshot has read
@@ -89,12 +91,24 @@ class Snapshot : public ProvableLog {
     return positions_under(Table::lists, key.packed(), from, most);
   }
 
-  /// Both are as in RunCache, which all snapshots of an index share.
+  /// These three are as in RunCache, which all snapshots of an index share.
   [[nodiscard]] std::shared_ptr<const Group> group(const Facts& run, std::uint64_t as_of) const {
     return index_.runs_.group(*this, run, as_of);
   }
   void read_notes(const Digest& run, std::uint64_t as_of, const RunCache::NoteReader& read) const {
     index_.runs_.read_notes(*this, run, as_of, read);
+  }
+  [[nodiscard]] std::shared_ptr<const Judgement> remembered(const Digest& record,
+                                                            std::uint64_t as_of) const override {
+    return index_.runs_.judgement(*this, record, as_of);
+  }
+
+  /// Both are as in ListCache, which they share too.
+  [[nodiscard]] Positions newest_notes(bool open, Position from, std::size_t most) const {
+    return index_.lists_.notes(*this, open, from, most);
+  }
+  [[nodiscard]] Positions workloads_of(const Digest& operation, Position from) const {
+    return index_.lists_.workloads(*this, operation, from);
   }
 
   /// Every note, withdrawal and moderation, in no order of time. It reads no other entry's row.

@@ -57,4 +57,10 @@ Assessment assess_run(const View& view, const StoredRecord& run) {
   return found;
 }
 
+Judgement judge_record(const View& view, const StoredRecord& record) {
+  if (record.kind() == Kind::statement) return {};
+  if (!is_run(record.kind())) return {lifecycle_of(view, record.digest), {}, {}};
+  return {lifecycle_of(view, record.digest), assess_run(view, record), original_of(view, record)};
+}
+
 }  // namespace kledger

@@ -46,4 +46,13 @@ struct Assessment {
 /// Derives a standing run's level from its references and its reruns. It reads no note.
 Assessment assess_run(const View& view, const StoredRecord& run);
 
+/// All that follows from the decisions about a record.
+struct Judgement {
+  Lifecycle lifecycle;
+  std::optional<Assessment> run;
+  std::optional<Digest> rerun_of;
+};
+
+Judgement judge_record(const View& view, const StoredRecord& record);
+
 }  // namespace kledger

@@ -24,6 +24,7 @@ struct NoteFate {
   Position ruled_by = 0;           ///< The moderation that gave the ruling.
 
   [[nodiscard]] bool is_shown() const { return !withdrawn && !hidden; }
+  [[nodiscard]] bool is_open() const { return is_report && is_shown() && !ruling; }
 
   /// A reporter cannot undo a ruling by withdrawing the report.
   [[nodiscard]] bool stands_upheld() const {

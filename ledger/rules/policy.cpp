@@ -142,4 +142,9 @@ const Policy& PolicyHistory::in_force_at(Position position) const {
   return *(later == enacted.begin() ? later : later - 1)->policy;
 }
 
+const PolicyHistory::Enacted* PolicyHistory::enacted_at(Position position) const {
+  const auto found = std::ranges::lower_bound(enacted, position, {}, &Enacted::position);
+  return found != enacted.end() && found->position == position ? &*found : nullptr;
+}
+
 }  // namespace kledger

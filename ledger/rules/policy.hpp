@@ -70,6 +70,9 @@ struct PolicyHistory {
   /// Both require at least one policy.
   [[nodiscard]] const Policy& latest() const { return *enacted.back().policy; }
   [[nodiscard]] const Policy& in_force_at(Position position) const;
+
+  /// Returns null unless the entry at `position` is a policy. It saves opening that again.
+  [[nodiscard]] const Enacted* enacted_at(Position position) const;
 };
 
 }  // namespace kledger

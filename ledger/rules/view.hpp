@@ -10,6 +10,8 @@
 
 namespace kledger {
 
+struct Judgement;
+
 /// A ledger at one size, as the rules see it. The index is one view and a proof is another, so a
 /// server and its sceptical client reach their verdicts by the same code. Not thread-safe.
 class View {
@@ -35,6 +37,13 @@ class View {
                                              Position /*end*/) const {
     return true;
   }
+
+  /// Returns what judge_record() gives in the first `as_of` entries, if a cache for readers has it,
+  /// and otherwise null. No rule calls this.
+  [[nodiscard]] virtual std::shared_ptr<const Judgement> remembered(const Digest& /*record*/,
+                                                                    std::uint64_t /*as_of*/) const {
+    return nullptr;
+  }
 };
 
 /// Passes everything to another view. A base for views that change one thing.
@@ -58,7 +67,7 @@ class ViewOf : public View {
     return whole_.may_have_signed(fingerprint, first, end);
   }
 
- private:
+ protected:
   const View& whole_;
 };
 
@@ -77,6 +86,10 @@ class EarlierView final : public ViewOf {
     Positions positions = ViewOf::lookup(key);
     std::erase_if(positions, [this](Position position) { return position >= size_; });
     return positions;
+  }
+  [[nodiscard]] std::shared_ptr<const Judgement> remembered(const Digest& record,
+                                                            std::uint64_t as_of) const override {
+    return whole_.remembered(record, as_of);
   }
 
  private:

@@ -63,7 +63,9 @@ def proof_rows(ledger, runs, folder, turns):
             return timed(KLEDGER, "verify", paper_citing(runs[:count], folder), *flags)
 
         one, ten = alternate(turns, lambda: verify(1), lambda: verify(10))
+        beside_readers = ageing_daemon.large_proof_row(daemon.url, runs[0])
     yield ratio_row("one citation, then ten, after 300 enrolments", one, ten, 2)
+    yield beside_readers
 
 
 def pack_bytes_written(folder, artifacts):

@@ -8,6 +8,7 @@ import signal
 import socket
 import threading
 import time
+import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
@@ -51,13 +52,14 @@ def connect(url):
     return contextlib.closing(HTTPConnection(url.partition("//")[2], timeout=120))
 
 
-def p99_beside(url, slow_paths, quick_paths):
+def p99_beside(url, slow_paths, quick_paths, headers=None):
     """The 99th percentile of quick GETs, for three seconds, beside a reader of each slow path."""
     done, times = threading.Event(), []
 
     def read_slowly(path):
+        request = urllib.request.Request(url + path, headers=headers or {})
         while not done.is_set():
-            assert http(url + path)[0] == 200, path
+            assert http(request)[0] == 200, path
 
     with ThreadPoolExecutor(len(slow_paths)) as pool, connect(url) as connection:
         readers = [pool.submit(read_slowly, path) for path in slow_paths]
@@ -76,6 +78,15 @@ def p99_beside(url, slow_paths, quick_paths):
         for reader in readers:
             reader.result()
     return sorted(times)[len(times) * 99 // 100]
+
+
+def large_proof_row(url, run):
+    """`url` serves a ledger whose many policies make every proof large."""
+    slow = [f"/v1/records/{run}/proof"] * 8
+    quick = ["/healthz", f"/v1/records/{run}/tlog-proof"]
+    p99 = p99_beside(url, slow, quick, {"Accept-Encoding": "gzip"})
+    what = "`/healthz` and tlog-proofs beside 8 readers of a proof then, as gzip"
+    return what, f"p99 {duration(p99)}", "at most 50 ms", verdict(p99, 0.05)
 
 
 def download_rows(scratch):

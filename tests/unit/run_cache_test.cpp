@@ -128,6 +128,85 @@ TEST_CASE("A remembered group stays as the rules would make it, now and earlier"
   CHECK(ranked() == 81);
 }
 
+TEST_CASE("A group as it was a little earlier is found from the runs that have moved", "[unit]") {
+  CrowdedForge forge;
+  const std::uint64_t size = forge.log().size();
+  forge.seal();
+  const auto before = ranks_in(*crowded_group(Snapshot(forge.index())));
+  forge.publish({run(5)});
+  forge.add(correction(statement_type<Retraction>, {target()}));
+  forge.seal();
+  const CountingSnapshot log(forge.index());
+  CHECK(ranks_in(*crowded_group(log)) != before);
+  log.reads = 0;
+  const auto earlier = log.group(find_record(log, target())->facts, size);
+  CHECK(log.reads < 10);
+  CHECK(ranks_in(*earlier) == before);
+  CHECK(earlier->voided.empty());
+}
+
+TEST_CASE("Reruns are judged again only when something bears on them", "[unit]") {
+  Forge forge;
+  forge.publish(with_references({run(100'000)}));
+  Digest result;
+  for (int i = 1; i <= 70; ++i) {
+    const std::string samples = fmt::format("fictional samples {}", i);
+    const Json repeated = with_evidence(run(100'000, i), samples);
+    forge.add(rerun(target(), repeated, samples, key("runner-a")));
+    result = digest(repeated);
+  }
+  const auto agreed_in = [](const View& log) {
+    return Tally::of(summarise(log, *find_record(log, target())).run->reruns).agreed;
+  };
+  forge.seal();
+  const Snapshot first(forge.index());
+  CHECK(agreed_in(first) == 70);
+
+  forge.add(attestation(target(), key("reader")));
+  forge.publish({run(5)});
+  forge.seal();
+  const CountingSnapshot unchanged(forge.index());
+  CHECK(agreed_in(unchanged) == 70);
+  CHECK(unchanged.reads < 10);
+
+  forge.add(correction(statement_type<Retraction>, {result}));
+  forge.seal();
+  const Snapshot retracted(forge.index());
+  CHECK(agreed_in(retracted) == 69);
+  CHECK(agreed_in(first) == 70);
+  CHECK(agreed_in(EarlierView(retracted, first.size())) == 70);
+
+  forge.add(forge.revocation("runner-a", 0));
+  forge.seal();
+  CHECK(agreed_in(Snapshot(forge.index())) == 0);
+}
+
+TEST_CASE("The ledger's list of notes reads only the new ones, and follows a report", "[unit]") {
+  CrowdedForge forge;
+  CHECK(Snapshot(forge.index()).newest_notes(false, SIZE_MAX, 100).size() == 80);
+  const Submission report =
+      statement(statement_type<Report>, {target()},
+                Json::object({{"reason", "other"}, {"note", "Fictional"}}), key("reader"));
+  const Positions reported{forge.add(report)};
+  forge.seal();
+  const CountingSnapshot log(forge.index());
+  CHECK(log.newest_notes(true, SIZE_MAX, 100) == reported);
+  CHECK(log.reads == 1);
+  const auto is_open_after = [&](const char* action) {
+    forge.add(statement(statement_type<Moderation>, {target(), report.statement.digest},
+                        Json::object({{"action", action}, {"reason", "Fictional"}}),
+                        key("maintainer")));
+    forge.seal();
+    const Snapshot later(forge.index());
+    const bool is_open = later.newest_notes(true, SIZE_MAX, 1) == reported;
+    CHECK((later.newest_notes(false, SIZE_MAX, 1) == reported) != is_open);
+    return is_open;
+  };
+  CHECK(!is_open_after("hide"));
+  CHECK(is_open_after("unhide"));
+  CHECK(!is_open_after("dismiss"));
+}
+
 TEST_CASE("Downloads of one file share one copy", "[unit]") {
   BodyBudget budget(100);
   const auto first = budget.hold(std::string(100, 'a'), "a");

@@ -20,8 +20,9 @@ Error ambiguity_of(const Ref& ref, const std::vector<Digest>& candidates) {
 }
 
 // The view has the whole ledger, and so can tell what a run's proof cannot.
-RecordVerdict full_verdict_on(const View& whole, const Ref& ref, Extras extras) {
-  RecordVerdict verdict = verdict_on(whole, ref, extras);
+RecordVerdict full_verdict_on(const View& whole, const Ref& ref, Extras extras,
+                              std::size_t most_events) {
+  RecordVerdict verdict = verdict_on(whole, ref, extras, AsOf::end_of(whole), most_events);
   if (auto* record = std::get_if<Present>(&verdict.record)) add_ended_manifests(*record, whole);
   return verdict;
 }
@@ -42,25 +43,26 @@ Ref require_complete(const ProvableLog& log, const Ref& ref) {
   return require_resolved(complete(log, ref));
 }
 
-Answer ask(const ProvableLog& log, const Ref& ref, Extras extras) {
+Answer ask(const ProvableLog& log, const Ref& ref, Extras extras, std::size_t most_events) {
   return match(
       complete(log, ref),
-      [&](const Ref& whole) -> Answer { return full_verdict_on(log, whole, extras); },
+      [&](const Ref& whole) -> Answer { return full_verdict_on(log, whole, extras, most_events); },
       [](const Unresolved& unresolved) -> Answer { return unresolved; });
 }
 
 RecordVerdict require_record(const ProvableLog& log, const Ref& ref, Extras extras,
-                             const std::string& at) {
+                             const std::string& at, std::size_t most_events) {
   const Ref whole = require_complete(log, ref);
-  RecordVerdict verdict = at.empty()
-                              ? full_verdict_on(log, whole, extras)
-                              : full_verdict_on(EarlierView(log, size_at(log, at)), whole, extras);
+  RecordVerdict verdict =
+      at.empty() ? full_verdict_on(log, whole, extras, most_events)
+                 : full_verdict_on(EarlierView(log, size_at(log, at)), whole, extras, most_events);
   std::ignore = verdict.require_present();
   return verdict;
 }
 
-RecordVerdict require_ranked(const Snapshot& log, const Ref& ref, const std::string& at) {
-  RecordVerdict verdict = require_record(log, ref, {}, at);
+RecordVerdict require_ranked(const Snapshot& log, const Ref& ref, const std::string& at,
+                             std::size_t most_events) {
+  RecordVerdict verdict = require_record(log, ref, {}, at, most_events);
   verdict.extras.rank = true;
   auto& record = std::get<Present>(verdict.record);
   const std::uint64_t size = verdict.as_of.size;

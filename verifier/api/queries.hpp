@@ -15,17 +15,19 @@ std::variant<Ref, Unresolved> complete(const ProvableLog& log, const Ref& ref);
 /// As complete(), but throws `NOT_FOUND`, or `AMBIGUOUS_REF` with the candidates.
 Ref require_complete(const ProvableLog& log, const Ref& ref);
 
-/// Gives the index's word on `ref`.
-Answer ask(const ProvableLog& log, const Ref& ref, Extras extras = {});
+/// Gives the index's word on `ref`. Here and below, `most_events` is as in verdict_on().
+Answer ask(const ProvableLog& log, const Ref& ref, Extras extras = {},
+           std::size_t most_events = SIZE_MAX);
 
 /// Gives the verdict on a record that stood at `at`, or stands now if that is empty. Throws
 /// `NOT_FOUND` or `RECORD_REVOKED`.
 RecordVerdict require_record(const ProvableLog& log, const Ref& ref, Extras extras = {},
-                             const std::string& at = "");
+                             const std::string& at = "", std::size_t most_events = SIZE_MAX);
 
 /// As require_record(), with a run's rank and doubts and a note's fate, which come from the index's
 /// cache. A run's own notes are left for Snapshot::read_notes().
-RecordVerdict require_ranked(const Snapshot& log, const Ref& ref, const std::string& at = "");
+RecordVerdict require_ranked(const Snapshot& log, const Ref& ref, const std::string& at = "",
+                             std::size_t most_events = SIZE_MAX);
 
 /// Says what had become of the note at `position` when the log had `size` entries.
 NoteFate fate_of(const Snapshot& log, Position position, std::uint64_t size);

@@ -1,7 +1,6 @@
 #include "verifier/api/statement_lists.hpp"
 
 #include <algorithm>
-#include <functional>
 
 #include "ledger/rules/notes.hpp"
 #include "verifier/verdict/to_json.hpp"
@@ -59,24 +58,13 @@ Page<ListedStatement> list_notes(const Snapshot& log, const Request& request) {
   const std::size_t limit = page_size(request);
   const bool only_open = request.flag("open");
   const NoteCursor start = NoteCursor::of(request.number("cursor").value_or(0));
-  Positions newest_first = log.filed_under_notes();
-  std::ranges::sort(newest_first, std::greater());
-
   std::vector<ListedStatement> rows;
-  std::size_t scanned = 0;
   // Returns the cursor at which the page ends, if it does.
   const auto walk = [&](NoteCursor cursor) -> std::optional<std::uint64_t> {
-    for (const Position position : newest_first) {
-      if (cursor.from != 0 && position > cursor.from) continue;
-      const NoteCursor here{cursor.wants_open, position};
-      if (++scanned > most_scanned_for_a_page) return here.number();
-      const auto statement = log.statement(position);
-      if (cursor.wants_open ? statement->as<Report>() == nullptr : statement->note() == nullptr)
-        continue;
-      ListedStatement note = listed_at(log, position);
-      if ((note.state() == NoteState::open) != cursor.wants_open) continue;
-      if (rows.size() == limit) return here.number();
-      rows.push_back(std::move(note));
+    const Position from = cursor.from != 0 ? cursor.from : log.size();
+    for (const Position position : log.newest_notes(cursor.wants_open, from, limit + 1)) {
+      if (rows.size() == limit) return NoteCursor{cursor.wants_open, position}.number();
+      rows.push_back(listed_at(log, position));
     }
     return std::nullopt;
   };

@@ -29,7 +29,7 @@ void to_json(PlainJson& out, const ListedStatement& listed);
 Page<ListedStatement> list_statements(const Snapshot& log, const Request& request);
 
 /// Returns one page of the open reports and then, unless the request says `open`, of all other
-/// notes. Each part is newest first. The cost depends on the number of notes alone.
+/// notes. Each part is newest first.
 Page<ListedStatement> list_notes(const Snapshot& log, const Request& request);
 
 }  // namespace kledger

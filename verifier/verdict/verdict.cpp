@@ -11,14 +11,16 @@
 namespace kledger {
 namespace {
 
-// The record's listings, void ones too, and the decisions about it, in the log's order.
-std::vector<Event> history_of(const View& view, const StoredRecord& record) {
+// Adds the newest `most` of the record's listings, void ones too, and of the decisions about it.
+void add_history(Present& record, const View& view, std::size_t most) {
   std::set<Position> positions;
   for (const LookupKey& key :
        {LookupKey::record(record.digest), LookupKey::decisions(record.digest)}) {
     for (const Position position : view.lookup(key)) positions.insert(position);
   }
-  std::vector<Event> history;
+  record.earlier_events = positions.size() - std::min(positions.size(), most);
+  std::vector<Event>& history = record.history;
+  while (positions.size() > most) positions.erase(positions.begin());
   for (const Position position : positions) {
     if (const Entry entry = view.entry(position); entry.is_admitted()) {
       history.push_back({position, entry.at,
@@ -28,7 +30,6 @@ std::vector<Event> history_of(const View& view, const StoredRecord& record) {
       history.push_back({position, entry.at, LoggedStatement::in(view, position)});
     }
   }
-  return history;
 }
 
 std::vector<NamedManifest> manifests_named_by(const View& view, const Facts& run) {
@@ -87,13 +88,14 @@ void add_run_details(Present& run, const View& view, Extras extras) {
   run.warnings.insert(run.warnings.end(), run.run->warnings.begin(), run.run->warnings.end());
 }
 
-Present describe(const View& view, const StoredRecord& record, Extras extras) {
+Present describe(const View& view, const StoredRecord& record, Extras extras,
+                 std::size_t most_events) {
   Present present{summarise(view, record), view.entry(record.first).at};
   if (record.kind() == Kind::statement) {
     present.statement = statement_at(view, record.first, extras);
     return present;
   }
-  present.history = history_of(view, record);
+  add_history(present, view, most_events);
   if (!is_manifest(record.kind())) return present;
   present.spec = spec_of(view, record);
   for (const Violation& violation : manifest_schema(record.kind()).check(present.manifest()))
@@ -166,12 +168,13 @@ const Present& RecordVerdict::require_present() const {
   throw refused(code::not_found, "{} is not in this ledger as of size {}", ref.str(), as_of.size);
 }
 
-RecordVerdict verdict_on(const View& view, const Ref& ref, Extras extras, AsOf as_of) {
+RecordVerdict verdict_on(const View& view, const Ref& ref, Extras extras, AsOf as_of,
+                         std::size_t most_events) {
   RecordVerdict verdict{ref, extras, std::move(as_of), Absent()};
   const auto digest = ref.form() == Ref::Form::id ? find_id(view, ref.text()) : ref.digest();
   const auto record = digest ? find_record(view, *digest) : std::nullopt;
   if (record && record->stands()) {
-    verdict.record = describe(view, *record, extras);
+    verdict.record = describe(view, *record, extras, most_events);
   } else if (record) {
     verdict.record = Absent{record->first};
   }
@@ -179,11 +182,11 @@ RecordVerdict verdict_on(const View& view, const Ref& ref, Extras extras, AsOf a
 }
 
 Summary summarise(const View& view, const StoredRecord& record) {
-  Summary summary{record, Description::of(listing_of(view, record)), {}, {}};
-  if (record.kind() != Kind::statement) summary.lifecycle = lifecycle_of(view, record.digest);
-  if (!is_run(record.kind())) return summary;
-  RunSummary& run =
-      summary.run.emplace(RunSummary{assess_run(view, record), {}, original_of(view, record)});
+  const auto remembered = view.remembered(record.digest, view.size());
+  Judgement judged = remembered ? *remembered : judge_record(view, record);
+  Summary summary{record, Description::of(listing_of(view, record)), judged.lifecycle, {}};
+  if (!judged.run) return summary;
+  RunSummary& run = summary.run.emplace(RunSummary{std::move(*judged.run), {}, judged.rerun_of});
   if (record.kind() == Kind::benchmark_run && run.workload)
     run.comparison_key = comparison_key(record.facts, *run.workload);
   return summary;

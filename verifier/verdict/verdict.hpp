@@ -153,6 +153,7 @@ struct Present : Summary {
   std::optional<LoggedStatement> statement{};  ///< Set if the record is one.
   Json spec{};                                 ///< Null unless the record is a manifest.
   std::vector<Event> history{};
+  std::size_t earlier_events = 0;  ///< How many the history leaves out.
   std::vector<Warning> warnings{};
 
   std::vector<NamedManifest> references{};
@@ -211,8 +212,10 @@ struct GroupSummary {
   bool source_native;
 };
 
-/// Applies the rules to the record that `ref` names, which must not be a prefix.
-RecordVerdict verdict_on(const View& view, const Ref& ref, Extras extras, AsOf as_of);
+/// Applies the rules to the record that `ref` names, which must not be a prefix. Its history has
+/// the newest `most_events`.
+RecordVerdict verdict_on(const View& view, const Ref& ref, Extras extras, AsOf as_of,
+                         std::size_t most_events = SIZE_MAX);
 
 inline RecordVerdict verdict_on(const View& view, const Ref& ref, Extras extras = {}) {
   return verdict_on(view, ref, extras, AsOf::end_of(view));

@@ -77,7 +77,7 @@ std::vector<BadgePart> badge_parts(const Snapshot& log, const RecordVerdict& ver
 PlainJson badge_model(const Visit& visit) {
   constexpr std::size_t padding = 6;
   std::vector<BadgePart> parts = badge_parts(
-      visit.log, require_resolved(ask(visit.log, Ref::parse(visit.request.text("ref")))));
+      visit.log, require_resolved(ask(visit.log, Ref::parse(visit.request.text("ref")), {}, 0)));
   parts.insert(parts.begin(), {"kledger", badge_colour::ink});
   if (visit.health.problem) parts.push_back({"may be out of date", badge_colour::caution});
   PlainJson boxes;

@@ -42,7 +42,7 @@ PlainJson side_by_side(const Section& a, const Section& b) {
 Present compared_run(const Visit& visit, const char* parameter, const char* side) try {
   const std::string text = visit.request.text(parameter);
   const auto ref = ref_searched_for(text);
-  Present run = require_ranked(visit.log, ref ? *ref : Ref::parse(text)).require_present();
+  Present run = require_ranked(visit.log, ref ? *ref : Ref::parse(text), "", 0).require_present();
   if (!run.run) throw bad_usage("{} is not a run", excerpt(run.heading()));
   return run;
 } catch (const Error& error) {

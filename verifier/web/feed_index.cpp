@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "ledger/rules/lifecycle.hpp"
-
 namespace kledger {
 namespace {
 
@@ -61,14 +59,11 @@ Positions FeedIndex::about(const Snapshot& log, const Digest& record) {
 }
 
 std::vector<Digest> FeedIndex::replaced_by(const Snapshot& log, const Digest& successor) {
-  std::unique_lock lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   catch_up(log);
-  const auto found = contents_.ever_replaced.find(successor);
-  if (found == contents_.ever_replaced.end()) return {};
-  std::vector<Digest> replaced(found->second.begin(), found->second.end());
-  lock.unlock();
-  std::erase_if(replaced, [&](const Digest& old) { return successor_of(log, old) != successor; });
-  return replaced;
+  const auto found = contents_.replaced.find(successor);
+  if (found == contents_.replaced.end()) return {};
+  return {found->second.begin(), found->second.end()};
 }
 
 void FeedIndex::catch_up(const Snapshot& log) {
@@ -92,7 +87,8 @@ void FeedIndex::take_in(const Snapshot& log, Position position) {
   const FiledUnder filed_under = statement->type().filed_under;
   const auto* moderation = statement->as<Moderation>();
   if (const auto* supersession = statement->as<Supersession>())
-    contents_.ever_replaced[supersession->successor].insert(supersession->record);
+    set_successor(supersession->record, supersession->successor);
+  if (statement->as<Reinstatement>() != nullptr) set_successor(statement->target(), std::nullopt);
   if (filed_under != FiledUnder::policy && filed_under != FiledUnder::decisions &&
       (moderation == nullptr || !changes_what_is_upheld(*moderation)))
     return;
@@ -105,6 +101,14 @@ void FeedIndex::take_in(const Snapshot& log, Position position) {
     contents_.by_record[original->second].push_back(position);
   if (const auto* rerun = statement->as<ControlledRerun>())
     contents_.originals.emplace(rerun->result.digest, rerun->original.digest);
+}
+
+void FeedIndex::set_successor(const Digest& record, const std::optional<Digest>& successor) {
+  if (const auto before = contents_.successors.extract(record))
+    contents_.replaced[before.mapped()].erase(record);
+  if (!successor) return;
+  contents_.successors.emplace(record, *successor);
+  contents_.replaced[*successor].insert(record);
 }
 
 bool FeedIndex::changes_what_is_upheld(const Moderation& moderation) {

@@ -20,7 +20,8 @@ class FeedIndex : Pinned {
   /// Returns those that are about `record`, or about the result of one of its reruns.
   Positions about(const Snapshot& log, const Digest& record);
 
-  /// Returns the records whose successor is now `successor`. The map has no key for that.
+  /// Returns the records whose successor is now `successor`, which the map has no key for. "Now"
+  /// may be a moment later than `log`, if another reader came first.
   std::vector<Digest> replaced_by(const Snapshot& log, const Digest& successor);
 
  private:
@@ -31,11 +32,13 @@ class FeedIndex : Pinned {
     std::unordered_map<Digest, Positions> by_record;
     std::unordered_map<Digest, Digest> originals;  // By the result of a rerun.
     std::set<Digest> upheld_reports;
-    std::unordered_map<Digest, std::set<Digest>> ever_replaced;  // By the successor.
+    std::unordered_map<Digest, Digest> successors;
+    std::unordered_map<Digest, std::set<Digest>> replaced;  // By the successor.
   };
 
   void catch_up(const Snapshot& log);
   void take_in(const Snapshot& log, Position position);
+  void set_successor(const Digest& record, const std::optional<Digest>& successor);
   bool changes_what_is_upheld(const Moderation& moderation);
 
   std::mutex mutex_;  // Guards the contents, and is held while they catch up, so that is done once.

@@ -15,6 +15,13 @@ std::string member_with_roles(const Member& member) {
   return fmt::format("{} ({})", member.name, join(roles, ", "));
 }
 
+// Finds the key of another policy's member number `place`, where it is most often still to be
+// found.
+const Member* find_near(const Policy& policy, const PublicKey& key, std::size_t place) {
+  const bool is_there = place < policy.members.size() && policy.members[place].key == key;
+  return is_there ? &policy.members[place] : policy.find(key);
+}
+
 std::vector<std::string> key_changes(const Policy& before, const Policy& after) {
   std::vector<std::string> changes;
   for (const auto& [key, from] : after.revocations) {
@@ -25,8 +32,8 @@ std::vector<std::string> key_changes(const Policy& before, const Policy& after) 
         "on no longer count.",
         key, from));
   }
-  for (const Member& member : after.members) {
-    const Member* earlier = before.find(member.key);
+  for (std::size_t place = 0; const Member& member : after.members) {
+    const Member* earlier = find_near(before, member.key, place++);
     if (earlier == nullptr) {
       changes.push_back(fmt::format("Enrolled: {}.", member_with_roles(member)));
     } else if (earlier->roles != member.roles || earlier->name != member.name ||
@@ -35,17 +42,17 @@ std::vector<std::string> key_changes(const Policy& before, const Policy& after) 
       changes.push_back(fmt::format("Changed: {}.", member_with_roles(member)));
     }
   }
-  for (const Member& member : before.members) {
-    if (after.find(member.key) == nullptr)
+  for (std::size_t place = 0; const Member& member : before.members) {
+    if (find_near(after, member.key, place++) == nullptr)
       changes.push_back(fmt::format("Removed: {}.", member_with_roles(member)));
   }
   return changes;
 }
 
-FeedItem policy_item(const PolicyHistory& history, const Statement& statement) {
-  const Policy& after = *statement.as<PolicyChange>()->policy;
+FeedItem policy_item(const PolicyHistory& history, const PolicyHistory::Enacted& enacted) {
+  const Policy& after = *enacted.policy;
   if (after.sequence == 0)
-    return {"The ledger began", {"Its first policy came into force."}, statement.digest};
+    return {"The ledger began", {"Its first policy came into force."}, enacted.statement};
   const Policy& before = *history.enacted.at(after.sequence - 1).policy;
   std::vector<std::string> lines = key_changes(before, after);
   if (after.threshold != before.threshold)
@@ -61,7 +68,7 @@ FeedItem policy_item(const PolicyHistory& history, const Statement& statement) {
   if (after.log_keys != before.log_keys) lines.emplace_back("The log's signing keys have changed.");
   const bool revokes = after.revocations != before.revocations;
   return {fmt::format("Policy {}{}", after.sequence, revokes ? " revokes a key" : " is in force"),
-          std::move(lines), statement.digest};
+          std::move(lines), enacted.statement};
 }
 
 }  // namespace
@@ -82,6 +89,8 @@ std::string FeedWriter::name(const Digest& record) {
 }
 
 FeedItem FeedWriter::item_at(Position position) {
+  if (const auto* policy = log_.policies().enacted_at(position))
+    return policy_item(log_.policies(), *policy);
   const auto statement = log_.statement(position);
   const Digest& target = statement->target();
   if (const auto* retraction = statement->as<Retraction>())
@@ -96,8 +105,7 @@ FeedItem FeedWriter::item_at(Position position) {
             target};
   }
   if (const auto* rerun = statement->as<ControlledRerun>()) return rerun_item(*rerun, position);
-  if (const auto* ruling = statement->as<Moderation>()) return ruling_item(*ruling);
-  return policy_item(log_.policies(), *statement);
+  return ruling_item(std::get<Moderation>(statement->body));
 }
 
 FeedItem FeedWriter::rerun_item(const ControlledRerun& rerun, Position position) {

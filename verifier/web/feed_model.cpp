@@ -100,7 +100,7 @@ PlainJson feed_entry(const Visit& visit, FeedWriter& writer, Position position,
   return {{"id", entry.digest},
           {"title", item.title},
           {"updated", format_time(entry.at)},
-          {"category", visit.log.statement(position)->type().name},
+          {"category", type_at(visit.log, position).name},
           {"href", page_of(item.record)},
           {"statement", page_of(entry.digest)},
           {"text", item.lines.empty() ? item.title : join(item.lines, "\n")}};

@@ -1,6 +1,8 @@
 // The pages that list things: search, an operation, a comparison group, the notes and the log.
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 
 #include "ledger/base/text.hpp"
 #include "ledger/manifest/comparison.hpp"
@@ -18,9 +20,9 @@ namespace {
 
 constexpr std::size_t rows_on_a_page = 50;
 constexpr std::size_t workloads_on_a_page = 25;
+constexpr std::size_t groups_on_a_page = 100;
 constexpr std::size_t bars_in_a_chart = 12;
 constexpr std::size_t shortest_digits_meant_as_a_digest = 6;
-constexpr std::size_t most_scanned = 200'000;
 
 PlainJson row_of(const Summary& record) {
   PlainJson row = standing_model(record);
@@ -74,34 +76,76 @@ std::string title_of(const View& log, const Digest& digest) {
   return record ? Description::of(listing_of(log, *record)).title() : "";
 }
 
-// Adds a row for each comparison group of a workload, and the run that leads it.
-void add_groups(PlainJson& rows, std::vector<Summary>& leaders, const Snapshot& log,
-                const StoredRecord& workload, DoubtFinder& doubts) {
-  std::vector<Facts> seen;
-  for (const Position first : log.lookup(LookupKey::runs(workload.digest))) {
+// The first entries of a workload's runs, by comparison group, in the order that those began.
+std::vector<Positions> runs_by_group(const Snapshot& log, const Digest& workload) {
+  std::map<std::tuple<Digest, Digest, std::string>, std::size_t> numbers;
+  std::vector<Positions> groups;
+  for (const Position first : log.lookup(LookupKey::runs(workload))) {
     const Facts run = log.facts(first);
-    if (std::ranges::any_of(seen, [&](const Facts& other) { return in_one_group(run, other); }) ||
-        !find_standing(log, log.digest_at(first)))
-      continue;
-    seen.push_back(run);
-    const auto group = log.group(run, log.size());
+    const auto [numbered, is_new] =
+        numbers.try_emplace({run.protocol, run.environment, run.metric()}, groups.size());
+    if (is_new) groups.emplace_back();
+    groups[numbered->second].push_back(first);
+  }
+  return groups;
+}
+
+// One page of an operation's comparison groups.
+struct GroupTable {
+  const Snapshot& log;
+  DoubtFinder doubts{log};
+  PlainJson rows{};
+  std::vector<Summary> leaders{};
+
+  void add(const StoredRecord& workload, const Positions& runs) {
+    const Facts run = log.facts(runs.front());
+    // The cache would go through all the workload's runs for each group that it does not keep.
+    const auto kept = runs.size() >= RunCache::long_list ? log.group(run, log.size()) : nullptr;
+    Group small;
+    if (!kept) small.place(log, run, runs);
+    const Group& group = kept ? *kept : small;
+    if (group.places.empty()) return;
     Summary& best =
-        leaders.emplace_back(summarise(log, find_standing(log, group->places.front().run).value()));
+        leaders.emplace_back(summarise(log, find_standing(log, group.places.front().run).value()));
     doubts.add_to(best);
     rows.push_back({{"workload", title_of(log, workload.digest)},
                     {"key", comparison_key(run, workload.facts)},
                     {"protocol", title_of(log, run.protocol)},
                     {"hardware", best.run->hardware},
-                    {"runs", group->places.size()},
-                    {"best", group->ranked > 0 ? row_of(best) : PlainJson()}});
+                    {"runs", group.places.size()},
+                    {"best", group.ranked > 0 ? row_of(best) : PlainJson()}});
   }
-}
+
+  // A page begins at the workload in `cursor`, and at its group number `group`. Returns its pager.
+  PlainJson fill(const Digest& operation, Request request) {
+    std::size_t number = request.number("group").value_or(0);
+    request.parameters.erase("group");
+    std::size_t workloads = 0;
+    for (const Position first : log.workloads_of(operation, request.number("cursor").value_or(0))) {
+      const auto workload = find_standing(log, log.digest_at(first));
+      const auto groups =
+          workload ? runs_by_group(log, workload->digest) : std::vector<Positions>();
+      if (!groups.empty() && workloads++ == workloads_on_a_page)
+        return cursor_pager(request, first);
+      for (; number < groups.size(); ++number) {
+        if (rows.size() == groups_on_a_page) {
+          PlainJson pager = cursor_pager(request, first);
+          pager["next"] = fmt::format("?cursor={}&group={}", first, number);
+          return pager;
+        }
+        add(*workload, groups[number]);
+      }
+      number = 0;
+    }
+    return cursor_pager(request, std::nullopt);
+  }
+};
 
 // Gives a run's workload, or the record that a decision or a note is about.
 std::string entry_detail(const Snapshot& log, Position position, const Entry& entry) {
   if (is_run(entry.kind))
     return workload_label(log, find_record(log, entry.digest).value().facts.workload);
-  if (entry.kind != Kind::statement) return "";
+  if (entry.kind != Kind::statement || log.policies().enacted_at(position) != nullptr) return "";
   const auto statement = log.statement(position);
   const FiledUnder filed_under = statement->type().filed_under;
   if (filed_under != FiledUnder::decisions && filed_under != FiledUnder::notes) return "";
@@ -112,7 +156,7 @@ std::string entry_detail(const Snapshot& log, Position position, const Entry& en
 PlainJson entry_row(const Snapshot& log, Position position) {
   const Entry entry = log.entry(position);
   std::string name = entry.listing ? Description::of(entry.listing->json()).title() : "";
-  if (entry.kind == Kind::statement) name = log.statement(position)->type().name;
+  if (entry.kind == Kind::statement) name = type_at(log, position).name;
   if (entry.kind == Kind::index_entry) name = "Closes a batch";
   return {{"index", position},
           {"when", minute_of(entry.at)},
@@ -221,33 +265,15 @@ PlainJson operation_model(const Visit& visit) {
       require_record(log, Ref::parse(visit.request.text("ref"))).require_present();
   if (operation.kind() != Kind::operation)
     throw refused(code::not_found, "{} is not an operation", operation.digest.str());
-  PlainJson rows;
-  std::vector<Summary> leaders;
-  std::optional<Position> next;
-  DoubtFinder doubts(log);
-  std::size_t workloads = 0;
-  std::size_t scanned = 0;
-  log.scan_records(
-      visit.request.number("cursor").value_or(0),
-      [&](Position first, const Digest& digest, const Facts& facts) {
-        const bool wanted = facts.operation == operation.digest &&
-                            facts.kind != Kind::implementation &&
-                            !log.lookup(LookupKey::runs(digest)).empty();
-        if ((wanted && workloads++ == workloads_on_a_page) || ++scanned > most_scanned) {
-          next = first;
-          return false;
-        }
-        if (const auto workload = wanted ? find_standing(log, digest) : std::nullopt)
-          add_groups(rows, leaders, log, *workload, doubts);
-        return true;
-      });
-  set_in_each(rows, "detail", details_of_groups(log, leaders));
+  GroupTable table{log};
+  const PlainJson pager = table.fill(operation.digest, visit.request);
+  set_in_each(table.rows, "detail", details_of_groups(log, table.leaders));
   return {{"title", operation.heading()},
           {"digest", operation.digest},
           {"ended", ending_of(operation.lifecycle)},
           {"description", operation.description.metadata["description"].text()},
-          {"table", holding("rows", rows)},
-          {"pager", cursor_pager(visit.request, next)}};
+          {"table", holding("rows", table.rows)},
+          {"pager", pager}};
 }
 
 PlainJson group_model(const Visit& visit) {

@@ -13,6 +13,11 @@ std::string page_of(const Digest& digest) {
   return "/runs/" + digest.str();
 }
 
+const StatementType& type_at(const View& log, Position position) {
+  return log.policies().enacted_at(position) != nullptr ? statement_type<PolicyChange>
+                                                        : log.statement(position)->type();
+}
+
 PlainJson standing_model(const Summary& record) {
   constexpr std::array tones{"", "good", "caution"};
   return {{"evidence", record.run ? name_of(record.run->level) : ""},

@@ -16,6 +16,9 @@ struct Health;
 /// With their digests, the address of a feed stays under the 8 KiB that proxies allow.
 constexpr std::size_t most_runs_in_a_feed = 100;
 
+/// A record's page shows only the newest of its history.
+constexpr std::size_t most_events_on_a_page = 50;
+
 struct Visit {
   const Snapshot& log;
   const Request& request;
@@ -49,6 +52,9 @@ std::string feed_of(std::span<const Digest> runs);
 std::string for_people(std::string_view message);
 
 std::string page_of(const Digest& digest);
+
+/// Gives the type of the statement at `position`. It does not open a policy, which may be large.
+const StatementType& type_at(const View& log, Position position);
 
 /// An attestation or a report, with its words.
 PlainJson note_model(const LoggedStatement& logged);

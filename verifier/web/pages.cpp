@@ -41,7 +41,7 @@ std::string page_named(const Snapshot& log, const std::string& words) {
   const auto ref = ref_searched_for(words);
   if (!ref) return "";
   if (const auto key = find_comparison_key(log, *ref)) return "/groups/" + key->str();
-  const Answer answer = ask(log, *ref);
+  const Answer answer = ask(log, *ref, {}, 0);
   if (const auto* unresolved = std::get_if<Unresolved>(&answer);
       unresolved != nullptr && unresolved->is_absent)
     return "";
@@ -182,7 +182,8 @@ void add_pages(Router& router, const Ledger& ledger, const Site& site) {
   };
   const auto decisions = std::make_shared<FeedIndex>();
   const auto record_page = [site, decisions](const Visit& visit) {
-    const RecordVerdict verdict = require_ranked(visit.log, Ref::parse(visit.request.text("ref")));
+    const RecordVerdict verdict =
+        require_ranked(visit.log, Ref::parse(visit.request.text("ref")), "", most_events_on_a_page);
     PlainJson model = record_model(visit, verdict.require_present(), *decisions);
     model["trust"] = site.trust();
     return page(visit, "record", std::move(model));

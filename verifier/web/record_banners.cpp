@@ -9,6 +9,7 @@ namespace kledger {
 namespace {
 
 constexpr std::size_t most_replaced_shown = 10;
+constexpr std::size_t most_upheld_shown = 10;
 
 struct Banner {
   const char* tone;
@@ -50,6 +51,7 @@ Banner upheld_banner(const Snapshot& log, const Doubt& doubt) {
 }
 
 void add_doubt_banners(Banners& banners, const Snapshot& log, const Present& record) {
+  std::size_t upheld = 0;
   for (const Doubt& doubt : doubts_about(record)) {
     switch (doubt.ground) {
       case Doubt::Ground::failed:
@@ -57,7 +59,7 @@ void add_doubt_banners(Banners& banners, const Snapshot& log, const Present& rec
                            "It is not ranked, and no rerun can verify it."});
         break;
       case Doubt::Ground::report_upheld:
-        banners.push_back(upheld_banner(log, doubt));
+        if (++upheld <= most_upheld_shown) banners.push_back(upheld_banner(log, doubt));
         break;
       case Doubt::Ground::manifest_retracted:
       case Doubt::Ground::manifest_superseded:
@@ -68,6 +70,12 @@ void add_doubt_banners(Banners& banners, const Snapshot& log, const Present& rec
       case Doubt::Ground::reruns_disagreed:
         break;  // The headline has these, each with its gap.
     }
+  }
+  if (upheld > most_upheld_shown) {
+    banners.push_back({"bad",
+                       "A maintainer upheld " + counted(upheld - most_upheld_shown, "more report"),
+                       "Its JSON lists them all.", "/v1/records/" + record.digest.str(),
+                       "See the JSON", "", "doubt"});
   }
 }
 
@@ -89,11 +97,12 @@ void add_replaced_banners(Banners& banners, const Snapshot& log, const Digest& s
   const std::vector<Digest> replaced = decisions.replaced_by(log, successor);
   const std::size_t shown = std::min(replaced.size(), most_replaced_shown);
   for (const Digest& old : std::span(replaced).first(shown)) {
-    const auto supersession = lifecycle_of(log, old).supersession.value();
+    const auto supersession = lifecycle_of(log, old).supersession;
+    if (!supersession || supersession->successor != successor) return;  // It is newer than `log`.
     const auto record = find_standing(log, old);
     banners.push_back({"plain",
                        "It replaces " + (record ? summarise(log, *record).heading() : old.str()),
-                       supersession.reason, page_of(old), "See what it replaces", "", "remark"});
+                       supersession->reason, page_of(old), "See what it replaces", "", "remark"});
   }
   if (shown < replaced.size())
     banners.back().aside = "It also replaces " + counted(replaced.size() - shown, "other") + '.';

@@ -98,7 +98,9 @@ PlainJson timeline(const Present& record) {
                       {"summary", event_summary(event)},
                       {"href", page_of(statement)}});
   }
-  return holding("events", events);
+  PlainJson model = holding("events", events);
+  if (record.earlier_events > 0) model["earlier"] = counted(record.earlier_events, "earlier event");
+  return model;
 }
 
 PlainJson operation_link(const View& log, const Present& record) {

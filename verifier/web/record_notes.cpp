@@ -14,6 +14,7 @@ namespace kledger {
 namespace {
 
 constexpr std::size_t notes_on_a_page = 20;
+constexpr std::size_t reruns_on_a_page = 20;
 
 // The notes that a run's page shows. Their words are read once the cache has been let go.
 struct NotesOnPage {
@@ -45,9 +46,11 @@ NotesOnPage notes_for(const Visit& visit, const Digest& run) {
   return shown;
 }
 
-PlainJson rerun_list(const RunSummary& run) {
+PlainJson rerun_list(const Request& request, const RunSummary& run) {
+  if (run.reruns.empty()) return {};
+  const Slice slice(request, "reruns", run.reruns.size(), reruns_on_a_page);
   PlainJson list;
-  for (const Rerun& rerun : run.reruns) {
+  for (const Rerun& rerun : std::span(run.reruns).subspan(slice.begin, slice.end - slice.begin)) {
     PlainJson reasons;
     for (const RerunFlaw flaw : rerun.flaws)
       reasons.push_back({{"code", flaw}, {"meaning", explain(flaw)}});
@@ -57,7 +60,7 @@ PlainJson rerun_list(const RunSummary& run) {
                                      {"when", minute_of(rerun.at)},
                                      {"reasons", reasons}});
   }
-  return list;
+  return {{"rows", list}, {"pager", slice.pager}};
 }
 
 PlainJson note_list(const View& log, const NotesOnPage::List& shown) {
@@ -90,7 +93,7 @@ PlainJson note_model(const LoggedStatement& logged) {
 
 PlainJson replications_model(const Visit& visit, const Present& run) {
   const auto [attestations, reports, withdrawn, hidden] = notes_for(visit, run.digest);
-  return {{"reruns", rerun_list(*run.run)},
+  return {{"reruns", rerun_list(visit.request, *run.run)},
           {"attestations", note_list(visit.log, attestations)},
           {"reports", note_list(visit.log, reports)},
           {"hasReports", !reports.rows.empty()},
