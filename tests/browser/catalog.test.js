@@ -130,7 +130,7 @@ describe("the real catalog", { skip: missing }, () => {
     for (const [run, state, setting] of [
       ["9c85ed255343", "passed", "B200"],
       ["0864c38d12a4", "passed", "A100"],
-      ["4f70e984201a", "passed", "B200 · M=2379"],
+      ["4f70e984201a", "passed", "B200 · m=2379"],
       ["cf776f5ecc9f", "passed", "8 × AMD Instinct MI300X"],
       ["2e42f2c6cc38", "doubted", "B200"],
     ]) {

@@ -198,7 +198,7 @@ test("a serving result is written for people, and a note is offered its unit", a
 
 test("a phone's first screen has the hardware and workload, and a note has the run's unit", async (t) => {
   const page = await open(t, sample.reproducible, phone);
-  assert.equal(await page.innerText("#setting"), "Fictional X1 · sample-workload (fictional)");
+  assert.equal(await page.innerText("#setting"), "Fictional X1 · n=8");
   await assertInView(page, "#setting");
   for (const [run, unit] of [
     [sample.reproducible, "µs"],
