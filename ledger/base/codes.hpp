@@ -141,7 +141,6 @@ constexpr Code no_signer_state{"NO_SIGNER_STATE"};
 constexpr Code repository_behind{"REPOSITORY_BEHIND"};
 constexpr Code fenced{"FENCED"};
 constexpr Code ref_moved{"REF_MOVED"};
-constexpr Code witness_error{"WITNESS_ERROR"};
 constexpr Code upstream_behind{"UPSTREAM_BEHIND"};
 constexpr Code upstream_frozen{"UPSTREAM_FROZEN"};
 constexpr Code follower_stopped{"FOLLOWER_STOPPED"};

@@ -142,12 +142,4 @@ void split_json_values(std::string_view text, const Place& place,
   }
 }
 
-std::vector<Json> parse_json_values(std::string_view text, const Place& place) {
-  std::vector<Json> values;
-  split_json_values(text, place, [&](std::string_view value, const Place& at) {
-    values.push_back(parse_json(value, at));
-  });
-  return values;
-}
-
 }  // namespace kledger

@@ -33,6 +33,4 @@ std::string read_text(const std::string& name);
 void split_json_values(std::string_view text, const Place& place,
                        const std::function<void(std::string_view, const Place&)>& visit);
 
-std::vector<Json> parse_json_values(std::string_view text, const Place& place);
-
 }  // namespace kledger

@@ -97,11 +97,26 @@ TEST_CASE("An export stands in for a ledger, and each verdict says that it is un
   CHECK(ran.says("against sample.jsonl, which nobody has signed"));
   CHECK(box.ok(verify)["unsignedExport"] == "sample.jsonl");
   CHECK(box({"prove", target().str(), "--ledger", "sample.jsonl"}).outcome() == "2 USAGE");
-  CHECK(box({"retract", target().str(), "--reason", "x", "--key", "L/private/maintainer.key",
-             "--ledger", "sample.jsonl"})
-            .exit_code != 0);
   file("sample.jsonl", json_lines(with_references({run(1)})));
   CHECK(box(verify).says("not in this ledger"));
+}
+
+TEST_CASE("An export takes no statement", "[e2e]") {
+  const Author box;
+  const Ran ran = box({"retract", target().str(), "--reason", "x", "--key",
+                       "L/private/maintainer.key", "--ledger", "sample.jsonl"});
+  CHECK(ran.outcome() == "1 READ_ONLY");
+  CHECK(ran.says("sample.jsonl is a catalog export"));
+}
+
+TEST_CASE("A citation from an export links to no ledger, and still verifies", "[e2e]") {
+  const Sandbox box;
+  const std::string export_file = file("export.jsonl", json_lines(with_references({run(100'000)})));
+  for (const char* format : {"text", "bibtex", "csl"}) {
+    const Ran cited = box({"cite", target().str(), "--format", format, "--ledger", export_file});
+    CHECK(!cited.says("/runs/"));
+    CHECK(box({"verify", "-", "--ledger", export_file}, cited.output).outcome() == "0");
+  }
 }
 
 TEST_CASE("The daemon checks an uploaded paper as the command does", "[e2e]") {
@@ -168,7 +183,7 @@ TEST_CASE("The sample papers give their results in every format", "[data]") {
       CHECK(quoted + flagged[quoted] == quoted + "doubtful");
   }
 
-  for (const Json& snippet : parse_json_values(read_text(data_path("papers/snippets.jsonl")), {})) {
+  for (const Json& snippet : parse_json_lines(read_file(data_path("papers/snippets.jsonl")))) {
     INFO(snippet["text"].text());
     const Ran ran = box({"verify", "--json", file(snippet["file"].text(), snippet["text"].text())});
     const Json report = ran.json();

@@ -34,6 +34,12 @@ inline std::string code_of(const std::function<void()>& action) {
   return "none";
 }
 
+inline std::vector<Json> parse_json_lines(std::string_view text) {
+  std::vector<Json> values;
+  for (const std::string_view line : split(trim(text), '\n')) values.push_back(parse_json(line));
+  return values;
+}
+
 /// Seeded, and the same on every standard library.
 class Dice {
  public:

@@ -1,6 +1,7 @@
 #include "ledger/base/bytes.hpp"
 #include "ledger/intake/text_file.hpp"
 #include "tests/support/forge.hpp"
+#include "tests/support/memory_pages.hpp"
 #include "tests/support/sandbox.hpp"
 #include "tests/support/test.hpp"
 
@@ -12,7 +13,7 @@ std::vector<Json> vectors_in(const std::string& name) {
   std::string text = read_file(data_path(name));
   for (auto at = text.find("184467440737"); at != std::string::npos; at = text.find("184467440737"))
     text.replace(at, 20, "9007199254740992");
-  return parse_json_values(text, {name});
+  return parse_json_lines(text);
 }
 
 // Each hash of a vector, or nothing if one has the wrong length.
@@ -33,18 +34,6 @@ std::vector<MerkleProof> corruptions_of(const MerkleProof& proof) {
   if (!proof.empty()) all.emplace_back(proof.begin(), proof.end() - 1);
   return all;
 }
-
-struct MemoryPages : PageReader, PageWriter {
-  std::map<std::string, std::string, std::less<>> pages;
-
-  [[nodiscard]] std::optional<std::string_view> page(std::string_view name) const override {
-    const auto found = pages.find(name);
-    return found == pages.end() ? std::nullopt : std::optional<std::string_view>(found->second);
-  }
-  void put_page(std::string_view name, std::string_view page) override {
-    pages[std::string(name)] = page;
-  }
-};
 
 // The map as docs/format.md defines it, with no pages.
 Hash defined_root(const std::map<Hash, Positions>& map, unsigned bit = 0) {
@@ -184,15 +173,17 @@ TEST_CASE("An earlier map is derived from the present one as it grows", "[unit]"
     }
     extend_map(batch, pages, pages);
     for (const Hash& wanted : {batch.front().key, some_key(), some_key()})
-      REQUIRE(verify_lookup(root, wanted, then[wanted], prove_lookup(wanted, Reader(earlier, pages))));
+      REQUIRE(
+          verify_lookup(root, wanted, then[wanted], prove_lookup(wanted, Reader(earlier, pages))));
   }
 }
 
 TEST_CASE("A witness key that cannot be checked is refused by name", "[unit]") {
   const std::string text = read_file(source_path("tests/data/proofs/ml-dsa-witness.trust"));
-  CHECK_THROWS_WITH(Trust::parse(text, "trust"),
-                    "trust:3: the witness key \"witness.example\" is of type 0x06 (ML-DSA-44), which "
-                    "kledger cannot check; ask the witness for an Ed25519 key, of type 0x04");
+  CHECK_THROWS_WITH(
+      Trust::parse(text, "trust"),
+      "trust:3: the witness key \"witness.example\" is of type 0x06 (ML-DSA-44), which "
+      "kledger cannot check; ask the witness for an Ed25519 key, of type 0x04");
 }
 
 TEST_CASE("A trust file's quorum follows its groups", "[unit]") {

@@ -2,24 +2,11 @@
 
 #include <random>
 
+#include "tests/support/memory_pages.hpp"
 #include "tests/support/test.hpp"
 
 namespace kledger::test {
-namespace {
-
-struct WholeMap final : PageReader, PageWriter {
-  std::map<std::string, std::string, std::less<>> pages;
-
-  [[nodiscard]] std::optional<std::string_view> page(std::string_view name) const override {
-    const auto found = pages.find(name);
-    return found == pages.end() ? std::nullopt : std::optional<std::string_view>(found->second);
-  }
-  void put_page(std::string_view name, std::string_view page) override {
-    pages[std::string(name)] = page;
-  }
-};
-
-}  // namespace
+namespace {}  // namespace
 
 TEST_CASE("A map read from its files gives the lists and proofs of the whole map", "[unit]") {
   // Few keys make long lists, and shared first bytes make pages with one child.
@@ -37,7 +24,7 @@ TEST_CASE("A map read from its files gives the lists and proofs of the whole map
     contents.push_back({key(random() % keys), position});
     lists[contents.back().key].push_back(position);
   }
-  WholeMap whole;
+  MemoryPages whole;
   std::map<Digest, std::string> files;
   const MapPart top = write_map_files(
       contents, [&](const Digest& name, const std::string& bytes) { files[name] = bytes; });

@@ -82,9 +82,11 @@ CitationWriter::CitationWriter(const Present& record, std::string_view ledger_ur
   const std::string what = record.run ? std::string(serving ? "serving " : "") + "run" : "record";
   remarks_ = caveats_ + printable(fmt::format("{}{}KernelIndex {} {}", quoted_value(record),
                                               credit(record), what, id.empty() ? "" : id + ", "));
-  permalink_ =
-      id.empty() ? percent_encode(fmt::format("{}/runs/{}", ledger_url, digest_.str()), ":/[]")
-                 : fmt::format("https://kernelindex.com/{}runs/{}", serving ? "serving-" : "", id);
+  if (!id.empty()) {
+    permalink_ = fmt::format("https://kernelindex.com/{}runs/{}", serving ? "serving-" : "", id);
+  } else if (!ledger_url.empty()) {
+    permalink_ = percent_encode(fmt::format("{}/runs/{}", ledger_url, digest_.str()), ":/[]");
+  }
 }
 
 std::vector<CitationWriter::Macro> CitationWriter::macros_of(const Present& record) {
@@ -102,8 +104,12 @@ std::vector<CitationWriter::Macro> CitationWriter::macros_of(const Present& reco
   return macros;
 }
 
+std::string CitationWriter::with_access_date(const std::string& link) const {
+  return (permalink_.empty() ? "" : link + ". ") + "Accessed " + accessed_;
+}
+
 std::string CitationWriter::text() const {
-  return fmt::format("{}. {}. {}. Accessed {}.\n", title_, note(), permalink_, accessed_);
+  return fmt::format("{}. {}. {}.\n", title_, note(), with_access_date(permalink_));
 }
 
 // Every style prints `howpublished`, so all that is checked goes there. Styles print `note` or
@@ -124,7 +130,7 @@ std::string CitationWriter::bibtex() const {
       {"author", bibtex_name(author)},
       {"year", published_.substr(0, 4)},
       {"howpublished", tex_text(remarks_) + "\\texttt{sha256:}" + tex_breakable(digest_.hex())},
-      {"note", link + ". Accessed " + accessed_},
+      {"note", with_access_date(link)},
       {"url", fits ? permalink_ : ""},
       {"urldate", accessed_}};
   // An @ would start an entry, even in a comment.
@@ -139,16 +145,17 @@ std::string CitationWriter::bibtex() const {
 
 // Most styles drop `note`, so `archive_location` repeats the caveats and the digest.
 PlainJson CitationWriter::csl() const {
-  return PlainJson::array({{{"id", key_},
-                            {"type", "dataset"},
-                            {"title", title_},
-                            {"author", PlainJson::array({{{"literal", author_}}})},
-                            {"publisher", "KernelIndex"},
-                            {"note", note() + '.'},
-                            {"archive_location", caveats_ + digest_.str()},
-                            {"URL", permalink_},
-                            {"issued", date_parts(published_)},
-                            {"accessed", date_parts(accessed_)}}});
+  PlainJson item{{"id", key_},
+                 {"type", "dataset"},
+                 {"title", title_},
+                 {"author", PlainJson::array({{{"literal", author_}}})},
+                 {"publisher", "KernelIndex"},
+                 {"note", note() + '.'},
+                 {"archive_location", caveats_ + digest_.str()},
+                 {"issued", date_parts(published_)},
+                 {"accessed", date_parts(accessed_)}};
+  set_if_given(item, "URL", permalink_);
+  return PlainJson::array({item});
 }
 
 std::string CitationWriter::latex() const {

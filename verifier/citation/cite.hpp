@@ -14,7 +14,7 @@ namespace kledger {
 /// if the record is retracted or superseded.
 class CitationWriter {
  public:
-  /// A record with no upstream id links to `ledger_url`.
+  /// A record with no upstream id links to `ledger_url`, or to nothing if that is empty.
   CitationWriter(const Present& record, std::string_view ledger_url, Time accessed);
 
   /// The cite key. It is made of the digest's first 12 digits, and so are the macros' names.
@@ -38,6 +38,7 @@ class CitationWriter {
   };
 
   static std::vector<Macro> macros_of(const Present& record);
+  [[nodiscard]] std::string with_access_date(const std::string& link) const;
   [[nodiscard]] std::string note() const { return remarks_ + digest_.str(); }
 
   Digest digest_;

@@ -57,9 +57,9 @@ ImportReport::ImportReport(const ImportPlan& plan, bool lands, std::string corre
 
 void ImportReport::print() const {
   const char* verb = lands_ ? "Added" : "Would add";
-  say("{} {}; {} already in the ledger, {} relisted, {} retracted, {} superseded.", verb,
-      counted(plan_.added, "manifest"), plan_.existing, plan_.relisted, plan_.retracted,
-      plan_.superseded);
+  say("{} {}; {} already in the ledger, {}{} relisted, {} retracted, {} superseded.", verb,
+      counted(plan_.added, "manifest"), plan_.existing, lands_ ? "" : "and there would be ",
+      plan_.relisted, plan_.retracted, plan_.superseded);
   for (const Digest& artifact : artifacts_) say("{} the artifact {}", verb, artifact.str());
   for (const Draft& correction : plan_.corrections) print_correction(correction, lands_);
   if (const auto& file = plan_.newest_export; file && file->is_whole) {

@@ -221,7 +221,7 @@ std::vector<CitationWriter> citations_named(Session& session) {
                            ? location.name()
                            : "https://" + verdict.as_of.origin;
     while (home.ends_with('/')) home.pop_back();
-    citations.emplace_back(record, home, now());
+    citations.emplace_back(record, session.export_file() ? "" : home, now());
     if (!record.lifecycle.active())
       remark(fmt::format("warning: {} is {}", ref, name_of(record.lifecycle.state())));
     for (const Doubt& doubt : doubts_about(record))

@@ -159,6 +159,9 @@ std::vector<Subject> Session::note_subjects(const std::string& name) {
 }
 
 std::vector<Receipt> Session::send(std::span<const Submission> submissions) {
+  if (const auto file = export_file())
+    throw refused(code::read_only, "{} is a catalog export, which takes no writes; name a ledger",
+                  *file);
   if (!find_trust_file().empty()) trust();  // A bad trust file is best found before the write.
   std::vector<Receipt> receipts = ledger().send(submissions);
   for (std::size_t i = 0; i < receipts.size(); ++i)

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "ledger/map/map.hpp"
+
+namespace kledger::test {
+
+/// A whole map, kept in memory.
+struct MemoryPages final : PageReader, PageWriter {
+  std::map<std::string, std::string, std::less<>> pages;
+
+  [[nodiscard]] std::optional<std::string_view> page(std::string_view name) const override {
+    const auto found = pages.find(name);
+    return found == pages.end() ? std::nullopt : std::optional<std::string_view>(found->second);
+  }
+  void put_page(std::string_view name, std::string_view page) override {
+    pages[std::string(name)] = page;
+  }
+};
+
+}  // namespace kledger::test
