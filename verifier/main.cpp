@@ -53,6 +53,7 @@ int run_and_report(const Invocation& invocation) {
 }  // namespace
 }  // namespace kledger
 
+// NOLINTNEXTLINE(bugprone-exception-escape): Only a failure to report an error escapes.
 int main(int count, char** words) {
   // Both become errors that name their cause.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);

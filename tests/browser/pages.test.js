@@ -73,7 +73,7 @@ test("the panel passes for every sort of record, and says when one has ended", a
     assertIncludes(
       text,
       /^log (.*)/m.exec(ledger.read("ledger/trust"))[1],
-      "no independent auditor",
+      "could fake this result",
     );
   }
   await page.goto(`/runs/${sample.retracted}`);

@@ -245,7 +245,8 @@ TEST_CASE("The pages of a record's notes add up to its whole list", "[e2e]") {
   const std::string route = "/v1/records/" + target().str();
   Json::Array paged;
   for (std::string cursor = "0"; !cursor.empty();) {
-    const Json page = parse_json(daemon.http().get(route + "?limit=2&cursor=" + cursor).body);
+    const Json page =
+        parse_json(daemon.http().get(fmt::format("{}?limit=2&cursor={}", route, cursor)).body);
     CHECK(page["attestationCount"] == 5);
     CHECK(page["attestations"].items().size() <= 2);
     for (const Json& note : page["attestations"].items()) paged.push_back(note);

@@ -89,7 +89,8 @@ TEST_CASE("A doubt is as of the size asked for, and ends when it is taken back",
     for (const std::string& ledger : {std::string("L"), daemon.url()})
       CHECK(grounds_in(box.ok({"show", box.ref, "--at", size, "--ledger", ledger})).size() ==
             count);
-    const Json group = parse_json(daemon.http().get("/v1/groups/" + key + "?size=" + size).body);
+    const Json group =
+        parse_json(daemon.http().get(fmt::format("/v1/groups/{}?size={}", key, size)).body);
     CHECK(grounds_in(group["runs"].item(0)).size() == count);
   }
 }

@@ -43,8 +43,8 @@ struct Machine {
   std::string root = setting("FAULT_ROOT");
   std::string mode = setting("FAULT_MODE");
   std::string full = setting("FAULT_FULL");
-  long first = std::atol(setting("FAULT_AT").c_str());
-  long count = std::atol(setting("FAULT_COUNT").c_str());
+  long first = std::strtol(setting("FAULT_AT").c_str(), nullptr, 10);
+  long count = std::strtol(setting("FAULT_COUNT").c_str(), nullptr, 10);
   std::atomic<long>* calls = static_cast<std::atomic<long>*>(
       mmap(nullptr, sizeof(long), PROT_READ | PROT_WRITE, MAP_SHARED,
            open(setting("FAULT_COUNTER").c_str(), O_RDWR | O_CLOEXEC), 0));

@@ -28,7 +28,7 @@ void print_row(const Checked& row) {
                fmt::format("  {:<12}", name_of(claim.result)),
                tones[static_cast<std::size_t>(claim.result)]);
   }
-  for (const std::string& caution : row.cautions) say("  {:<12} {}", "note", caution);
+  for (const std::string& caution : row.cautions) say("  {:<12} {}", "caution", caution);
   if (row.has_no_number()) say("  {:<12} no value quoted", "unchecked");
 }
 
@@ -68,7 +68,7 @@ void print_annotations(std::span<const Checked> rows, bool strict) {
                claim.where, name_of(claim.result), explain(claim));
     }
     for (const std::string& caution : row.cautions)
-      annotate("notice", row, row.where, "note", caution);
+      annotate("notice", row, row.where, "caution", caution);
   }
   print_totals(rows);
 }

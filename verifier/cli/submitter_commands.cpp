@@ -91,7 +91,8 @@ int post(Session& session, const StatementType& type, Json fields) {
   if (arguments.has("--dry-run")) return rehearse(session, submission);
   const Delivery answer = session.deliver(submission);
   remark(
-      "A note is public and permanent: it can be withdrawn, but every clone keeps it. It never "
+      "Once sent, a note is public and permanent: it can be withdrawn, but every clone keeps it. "
+      "It never "
       "changes an evidence level.");
   return session.finish(answer);
 }

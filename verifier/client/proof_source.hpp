@@ -96,7 +96,7 @@ class ProofSource : Pinned {
   [[nodiscard]] Answer ask_saved(const Ref& ref, Extras extras) const;
   Answer ask_ledger(const Ref& ref, Extras extras);
   Lifecycle proven_lifecycle(const Digest& manifest, std::optional<std::uint64_t> size);
-  std::variant<Proof, Unresolved> fetch(const Ref& ref, Extras extras, ProofFile* saves_to);
+  std::variant<Proof, Unresolved> fetch(const Ref& ref, Extras extras, ProofFile* file);
   Proof unsaved_proof(const Digest& record, Extras extras);
   void require_extends(const Checkpoint& earlier, const Checkpoint& later, std::string_view whose);
   void remember(const Checkpoint& checkpoint);

@@ -74,7 +74,7 @@ std::string PaperSummary::str() const {
       join(totals, ", "),
       in_doubt > 0 ? fmt::format("; {} in doubt", counted(in_doubt, "cited run")) : "",
       counted(numbers_confirmed, "number"), counted(contradicted, "claim"), doubtful,
-      counted(without_numbers, "reference"));
+      counted(without_numbers, "citation"));
 }
 
 void to_json(PlainJson& out, const Claim& claim) {

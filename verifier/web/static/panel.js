@@ -84,7 +84,7 @@ function showAuthentic(proof, { lifecycle = "active" }) {
   const tally = run && tallyOf(run);
   const unproven = (/** @type {string} */ kind) =>
     [...document.querySelectorAll(`[data-unproven=${kind}]`)].map(
-      (lead) => `${lead.textContent} (the server's word).`,
+      (lead) => `${lead.textContent} (not covered by the proof).`,
     );
   const doubts = unproven("doubt");
   const hasFailed = run && !["passed", "valid"].includes(run.facts.status);
