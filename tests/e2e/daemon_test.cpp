@@ -205,6 +205,10 @@ TEST_CASE("Quick routes and pages are answered while scans fill their queue",
   const auto at_once = [](const Request&) { return Response{200, text_type, "done"}; };
   router.add({"GET", "/quick", "", at_once});
   router.add({"GET", "/page", "", at_once}, Lane::page);
+  router.add({"GET", "/spill", "", [&](const Request& asked) {
+                if (asked.allowance != SIZE_MAX) throw NotQuick();
+                return at_once(asked);
+              }});
   router.add(
       {"GET", "/scan", "", [&](const Request& asked) { return released.wait(), at_once(asked); }},
       Lane::scan);
@@ -219,6 +223,7 @@ TEST_CASE("Quick routes and pages are answered while scans fill their queue",
   CHECK(eventually([&] { return server.counters().answered[5] >= 8; }));
   CHECK(HttpClient(url).get("/quick").body == "done");
   CHECK(HttpClient(url).get("/page").body == "done");
+  CHECK(HttpClient(url).get("/spill").body == "done");
   release.set_value();
   server.stop();
 }

@@ -43,8 +43,8 @@ TEST_CASE("The proof of a run with many reruns leaves the socket's thread", "[un
     const std::string samples = fmt::format("fictional samples {}", i);
     forge.add(rerun(target(), with_evidence(run(100'000, i), samples), samples, key("runner-a")));
   }
-  CHECK(forge.lane_of(target()) == Lane::page);
-  CHECK(forge.lane_of(target()) == Lane::page);  // Its parts are kept by now.
+  CHECK(forge.lane_of(target()) == Lane::spill);
+  CHECK(forge.lane_of(target()) == Lane::spill);  // Its parts are kept by now.
   CHECK(forge.lane_of(target(), "tlog-proof") == Lane::quick);
   CHECK(forge.lane_of(digest(run(5))) == Lane::quick);
 }
@@ -58,7 +58,7 @@ TEST_CASE("Every proof leaves the socket's thread once the policies are many", "
       policy.set("keys", keys);
     }));
   }
-  CHECK(forge.lane_of(target()) == Lane::page);
+  CHECK(forge.lane_of(target()) == Lane::spill);
 }
 
 TEST_CASE("A metered snapshot gives a whole list or none", "[unit]") {

@@ -13,6 +13,8 @@ class MeteredSnapshot final : public Snapshot {
       : Snapshot(index), left_(request.allowance) {}
 
   [[nodiscard]] Positions lookup(const LookupKey& key) const override {
+    // Every request needs this list, and most need none of the policies' bytes.
+    if (key == LookupKey::policy()) return Snapshot::lookup(key);
     Positions positions = lookup_from(key, 0, (left_ / listed_entry_bytes) + 1);
     spend(positions.size() * listed_entry_bytes);
     return positions;

@@ -168,7 +168,7 @@ Response Router::handle(Request request, const Deferrer& defer) const {
       lane = pick_lane(request);
       if (lane == Lane::quick) return route.handler(request);
     } catch (const NotQuick&) {
-      lane = Lane::page;
+      lane = Lane::spill;
     }
     request.allowance = SIZE_MAX;
     return defer(lane, [this, &handler = route.handler,

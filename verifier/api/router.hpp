@@ -90,12 +90,13 @@ struct Parameter {
 /// Where a server runs a handler. Each lane has threads of its own, so none waits for a slower one.
 enum class Lane : std::uint8_t {
   quick,  ///< On the socket's thread: a few lookups.
+  spill,  ///< What proved too large for a socket's thread, such as a proof with many policies.
   page,   ///< Work of a bounded size, which takes milliseconds.
   scan,   ///< Work that grows with the ledger, or with a large file.
 };
 
 /// Thrown by a quick handler that has used up its request's allowance, and has changed nothing.
-/// The router then runs it again in the page lane.
+/// The router then runs it again in the spill lane.
 struct NotQuick : std::exception {};
 
 /// Picks a request's lane. It runs on the socket's thread.

@@ -109,8 +109,10 @@ void Server::run() {
   const unsigned cores = std::max(2U, std::thread::hardware_concurrency());
   // The lanes end with this call, so that no handler outlives what it reads. Scans have few
   // threads, since each may need much memory.
+  WorkQueue spills(cores, most_waiting_pages);
   WorkQueue pages(2 * cores, most_waiting_pages);
   WorkQueue scans(std::min(cores, 4U), most_waiting_scans);
+  state_->shared.spills = &spills;
   state_->shared.pages = &pages;
   state_->shared.scans = &scans;
   std::vector<std::jthread> threads;

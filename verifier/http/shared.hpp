@@ -30,8 +30,14 @@ struct Shared {
   const Router& router;
   ServerCounters counters{};
   std::atomic<Phase> phase = Phase::serving;
-  WorkQueue* pages = nullptr;  ///< Both are set while the server runs.
+  WorkQueue* spills = nullptr;  ///< All three are set while the server runs.
+  WorkQueue* pages = nullptr;
   WorkQueue* scans = nullptr;
+
+  [[nodiscard]] WorkQueue& queue_of(Lane lane) const {
+    if (lane == Lane::spill) return *spills;
+    return lane == Lane::page ? *pages : *scans;
+  }
 };
 
 }  // namespace kledger::net

@@ -175,7 +175,7 @@ class Session : public std::enable_shared_from_this<Session> {
   }
 
   Response defer(Lane lane, std::function<Response()> handler) {
-    WorkQueue& queue = lane == Lane::page ? *shared_.pages : *shared_.scans;
+    WorkQueue& queue = shared_.queue_of(lane);
     queue.submit([self = shared_from_this(), handler = std::move(handler),
                   counted = std::make_shared<Share>(shared_.counters.in_lanes, 1)] {
       if (auto response = self->respond(handler)) self->send_from_afar(std::move(*response));
