@@ -83,17 +83,16 @@ void FeedIndex::catch_up(const Snapshot& log) {
 }
 
 void FeedIndex::take_in(const Snapshot& log, Position position) {
+  if (log.policies().enacted_at(position) != nullptr) return contents_.all.push_back(position);
   const auto statement = log.statement(position);
-  const FiledUnder filed_under = statement->type().filed_under;
   const auto* moderation = statement->as<Moderation>();
   if (const auto* supersession = statement->as<Supersession>())
     set_successor(supersession->record, supersession->successor);
   if (statement->as<Reinstatement>() != nullptr) set_successor(statement->target(), std::nullopt);
-  if (filed_under != FiledUnder::policy && filed_under != FiledUnder::decisions &&
+  if (statement->type().filed_under != FiledUnder::decisions &&
       (moderation == nullptr || !changes_what_is_upheld(*moderation)))
     return;
   contents_.all.push_back(position);
-  if (filed_under == FiledUnder::policy) return;
   contents_.by_record[statement->target()].push_back(position);
   // To retract a rerun's result can lower the level of the original.
   const auto original = contents_.originals.find(statement->target());
