@@ -72,6 +72,19 @@ TEST_CASE("Each command tells of a retracted manifest, and of a ruling on a with
   CHECK(grounds_in(served("/v1/groups/" + key)["runs"].item(0)) == both);
 }
 
+TEST_CASE("A flood of notes is proven only when asked for, and hides no upheld report", "[e2e]") {
+  const DoubtedRun box;
+  std::vector<Json> flood(201);
+  for (Json& note : flood) note = attestation(target(), key("anyone")).json();
+  box.ok({"submit", file("flood", json_lines(flood))});
+  const Daemon daemon(box);
+  const Words verify{"verify", box.ref, "--ledger", daemon.url(), "--trust", "trust"};
+  CHECK(canonical(box.ok(verify)["doubtsUnchecked"]) == R"(["upheld reports"])");
+  CHECK(box.ok({"verify", box.ref, "--notes"})["doubtsUnchecked"].items().empty());
+  box.uphold();
+  CHECK(grounds_in(box.ok(verify)) == Words{"report_upheld"});
+}
+
 TEST_CASE("A doubt is as of the size asked for, and ends when it is taken back", "[e2e]") {
   const DoubtedRun box;
   const std::string before = std::to_string(box.size());

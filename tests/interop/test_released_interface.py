@@ -66,13 +66,29 @@ def losses(old, new, path="$"):
         yield f"{path}: was {old!r:.300}, is {new!r:.300}"
 
 
+def as_found_before(question, old, new):
+    """A search now finds more, and `list` gives the best first. So pick out the rows of `old`."""
+    if not re.search(r"--search |[?&]search=", question):
+        return new
+
+    def pick(rows, wanted):
+        found = {row["digest"]: row for row in rows}
+        return [found.get(row["digest"]) for row in wanted]
+
+    if isinstance(old["json"], list):
+        return new | {"json": pick(new["json"], old["json"])}
+    lists = {name: rows for name, rows in old["json"].items() if isinstance(rows, list)}
+    picked = {name: pick(new["json"][name], rows) for name, rows in lists.items()}
+    return new | {"json": new["json"] | picked}
+
+
 def assert_kept(released, present):
     """Both map each question to its answer."""
     assert released
     lost = [
         f"{question}\n    {loss}"
         for question, answer in released.items()
-        for loss in losses(answer, present.get(question))
+        for loss in losses(answer, as_found_before(question, answer, present.get(question)))
     ]
     if lost:
         pytest.fail(f"{len(lost)} differences:\n" + "\n".join(lost[:25]), pytrace=False)

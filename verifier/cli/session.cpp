@@ -116,7 +116,7 @@ RecordVerdict Session::show(const Ref& ref, Extras extras, const std::string& at
   if (!ledger().location().is_remote())
     return require_record(Snapshot(ledger().ledger().index()), ref, extras, at);
   ProofSource source(find_trust_file().empty() ? std::nullopt : std::optional(trust()), &ledger(),
-                     {.quorum = Quorum::ignored, .remembers = true});
+                     {.quorum = Quorum::ignored, .remembers = true, .believes_no_match = true});
   RecordVerdict verdict =
       at.empty() ? source.verdict_on(ref, extras) : source.verdict_at(ref, extras, at);
   std::ignore = verdict.require_present();

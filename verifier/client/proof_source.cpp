@@ -13,6 +13,7 @@ namespace kledger {
 namespace {
 
 constexpr std::chrono::minutes clock_slack(10);
+constexpr std::uint64_t most_notes_proven_unasked = 200;
 
 // Whether `whole` is `ref`, or the digest that it is the start of.
 bool completes(const Ref& whole, const Ref& ref) {
@@ -156,11 +157,25 @@ RecordVerdict ProofSource::with_doubts(RecordVerdict verdict, std::optional<std:
   });
   if (run->run->upheld_reports) return verdict;
   if_possible([&] {
+    if (!are_notes_worth_proving(run->digest)) return;
     const Proof proof = unsaved_proof(run->digest, {.notes = true});
     const EarlierView then(proof, size.value_or(proof.size()));
     run->run->upheld_reports = upheld_reports(then, notes_on(then, run->digest));
   });
   return verdict;
+}
+
+// Anyone can post notes, so a long list of them must not slow down every check of the run. The
+// ledger's word is safe to take here, since reports that are not proven are shown as not checked.
+bool ProofSource::are_notes_worth_proving(const Digest& run) {
+  if (ledger_ == nullptr || ledger_->is_static_host()) return true;
+  const Json said = ledger_->get_json("/v1/records/" + run.str(), {{"limit", "1"}});
+  std::uint64_t notes = 0;
+  for (const char* count : {"attestationCount", "reportCount", "withdrawnNotes", "hiddenNotes"})
+    notes += said[count].count();
+  return notes <= most_notes_proven_unasked ||
+         std::ranges::any_of(said["doubts"].items(),
+                             [](const Json& doubt) { return doubt["ground"] == "report_upheld"; });
 }
 
 Lifecycle ProofSource::proven_lifecycle(const Digest& manifest, std::optional<std::uint64_t> size) {
@@ -196,7 +211,8 @@ std::variant<Proof, Unresolved> ProofSource::fetch(const Ref& ref, Extras extras
     const bool names_none = error.code() == code::not_found;
     if (ref.form() != Ref::Form::prefix || (!names_none && error.code() != code::ambiguous_ref))
       throw as_hearsay(error, *ledger_);
-    if (!names_none || !trust_ || !ledger_->asks_server()) return Unresolved{error, names_none};
+    if (!names_none || !trust_ || !ledger_->asks_server() || options_.believes_no_match)
+      return Unresolved{error, names_none};
     return Unresolved{uncheckable(
         code::prefix_unresolved,
         "{}, says the server; only a whole digest or id can be proven absent", error.what())};

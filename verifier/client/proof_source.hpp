@@ -37,6 +37,8 @@ class ProofSource : Pinned {
     /// For a URL: keep the latest checkpoint in the user's state folder, and demand that each later
     /// one extend it.
     bool remembers = false;
+    /// A server cannot prove that no digest has some prefix. If set, its word gives `NOT_FOUND`.
+    bool believes_no_match = false;
     std::shared_ptr<ProofFile> saves_to{};  ///< Gets each bundle of the ledger, as a line.
   };
 
@@ -95,6 +97,7 @@ class ProofSource : Pinned {
   [[nodiscard]] const Saved* find_saved(const Ref& ref) const;
   [[nodiscard]] Answer ask_saved(const Ref& ref, Extras extras) const;
   Answer ask_ledger(const Ref& ref, Extras extras);
+  bool are_notes_worth_proving(const Digest& run);
   Lifecycle proven_lifecycle(const Digest& manifest, std::optional<std::uint64_t> size);
   std::variant<Proof, Unresolved> fetch(const Ref& ref, Extras extras, ProofFile* file);
   Proof unsaved_proof(const Digest& record, Extras extras);
