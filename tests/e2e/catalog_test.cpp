@@ -91,8 +91,7 @@ TEST_CASE("A page gives its digest whatever was copied around it", "[data]") {
 }
 
 TEST_CASE("A page that is changed or cut off is refused", "[data]") {
-  const Sandbox box;
-  box.ok({"init", "L", "--origin", origin});
+  const CatalogLedger box;
   const std::string page = read_file(data_path("pages/run-3521.txt"));
   CHECK(box({"import", "-"}, replace_all(page, "3576834", "3576835")).outcome() ==
         "1 DIGEST_MISMATCH");

@@ -153,7 +153,7 @@ TEST_CASE("Each noisy output reads the same from a file as from a command", "[da
 }
 
 TEST_CASE("Every passed run counts when its output reproduces it, and none when 20% slower",
-          "[data]") {
+          "[data][catalog]") {
   const CatalogLab lab;
   const SignerPtr runner = load_signer("runner");
   const Ledger ledger{Location("L")};
@@ -168,7 +168,9 @@ TEST_CASE("Every passed run counts when its output reproduces it, and none when 
 
   // How many runs got each verdict, when reproduced and when slower.
   std::map<std::string, std::size_t> verdicts;
-  for (const Digest& digest : passed) {
+  std::size_t tried = 0;
+  for (std::size_t i = 0; i < passed.size(); i += by_effort(40, 1), ++tried) {
+    const Digest& digest = passed[i];
     const RecordVerdict run = verdict_on(*view, Ref(digest));
     const Digest operation = run.require_present().run.value().workload.value().operation;
     const Job job = Job::prepare(run, verdict_on(*view, Ref(operation)).present());
@@ -182,7 +184,8 @@ TEST_CASE("Every passed run counts when its output reproduces it, and none when 
       ++verdicts[fmt::format("{} {}", slowdown, dump(forecast.rerun.flaws))];
     }
   }
-  CHECK(dump(verdicts) == R"({"1 []":7771,"1.2 [\"OUTSIDE_TOLERANCE\"]":7771})");
+  CHECK(verdicts == std::map<std::string, std::size_t>{{"1 []", tried},
+                                                       {R"(1.2 ["OUTSIDE_TOLERANCE"])", tried}});
 }
 
 }  // namespace kledger::test

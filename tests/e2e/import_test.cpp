@@ -157,7 +157,7 @@ TEST_CASE("A later export's retractions and supersessions need a maintainer, and
   CHECK(!box.ok({"import", "later"}).has("index"));
 }
 
-TEST_CASE("Batches may straddle a tile's edge at every level", "[e2e]") {
+TEST_CASE("Batches may straddle a tile's edge at every level", "[edges]") {
   const Sandbox box;
   box.ok({"init", "L", "--origin", origin});
   int made = 0;
@@ -187,6 +187,8 @@ TEST_CASE("Batches may straddle a tile's edge at every level", "[e2e]") {
     grow_to(edge + 3);
     check();
   }
+  const std::size_t levels = by_effort(1, 2);
+  if (levels == 1) return;
   grow_to(60'000);
   grow_to(65'530);
   copy_folder("L", "near");

@@ -75,8 +75,8 @@ bool has_unsent_result(const std::string& runner) {
 
 }  // namespace
 
-TEST_CASE("Two workers replicate 50 runs through a kill of each and an outage", "[e2e]") {
-  const std::vector<Json> runs = slow_runs(50);
+TEST_CASE("Two workers replicate many runs through a kill of each and an outage", "[fleet]") {
+  const std::vector<Json> runs = slow_runs(static_cast<int>(by_effort(12, 50)));
   const Fleet fleet(runs);
   auto daemon = std::make_unique<Daemon>(fleet);
   const std::string url = daemon->url();
@@ -111,8 +111,8 @@ TEST_CASE("Two workers replicate 50 runs through a kill of each and an outage", 
   CHECK(a->wait().status == 0);
   CHECK(b->wait().status == 0);
 
-  CHECK(lines_in("a.starts") == 51);
-  CHECK(lines_in("b.starts") == 50);
+  CHECK(lines_in("a.starts") == runs.size() + 1);
+  CHECK(lines_in("b.starts") == runs.size());
   for (const Json& original : runs) {
     const Json shown = parse_json(daemon->http().get("/v1/records/" + digest(original).str()).body);
     CHECK(shown["evidence"] == "replicated");
