@@ -25,6 +25,9 @@ class InputFile : Pinned {
   /// The unpacked bytes, from the start. They may be read only while this lives.
   ByteSource open();
 
+  /// All the bytes, as they arrived. It is not for standard input.
+  [[nodiscard]] std::string raw_bytes() const { return read_file(path_, limits::unpacked_bytes); }
+
   /// The digest of the bytes as they arrived. All must have been read.
   [[nodiscard]] Digest digest() const;
 

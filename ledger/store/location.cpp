@@ -51,6 +51,9 @@ Location::Location(const std::string& name) : name_(name) {
     repository_ = path;
   } else if ((!is_present(path / checkpoint_path) && !is_present(path / "tile")) ||
              is_sparse_clone(path)) {
+    if (!is_present(path))
+      throw uncheckable(code::not_a_ledger, "there is no file or folder {} to use as a ledger",
+                        name);
     if (!is_repository(path / ".git")) {
       throw uncheckable(
           code::not_a_ledger,

@@ -101,6 +101,11 @@ test("an argument of the wrong type is not taken for a false proof", async () =>
   await assert.rejects(library.verifyProof(good), /TypeError: the trust file/);
 });
 
+test("a compressed proof is not taken for a false one", async () => {
+  const compressed = execFileSync("zstd", ["--stdout"], { input: good });
+  await assert.rejects(library.verifyProof(compressed, trust), /TypeError: .* unpack it first/);
+});
+
 test("a TypeScript program compiles against its types, and each misuse does not", () => {
   const lines = [
     'import { Failure, verifyProof, type Verdict } from "kledger-verify";',

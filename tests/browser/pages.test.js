@@ -242,7 +242,7 @@ test("the home page finds a record, and checks pasted citations", async (t) => {
     buffer: Buffer.from(`${good}\n\nSee KernelIndex run ${sample.verified}.`),
   });
   await follow(page, "button:text('Check citations')");
-  assertIncludes(await page.innerText("#summary"), "1 number confirmed", "1 reference with no");
+  assertIncludes(await page.innerText("#summary"), "1 number confirmed", "1 citation with no");
   assertIncludes(await page.innerText("main"), "paper.md:1", "unchecked");
 
   await page.goto(`/search?q=${sample.verified.slice(0, 23)}…`);

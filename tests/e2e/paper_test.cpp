@@ -101,6 +101,21 @@ TEST_CASE("An export stands in for a ledger, and each verdict says that it is un
   CHECK(box(verify).says("not in this ledger"));
 }
 
+TEST_CASE("A second document in a paper's folder is not passed over in silence", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  make_folders("project");
+  const std::string body = fmt::format(
+      "\\begin{{document}}It takes 100 µs (KernelIndex run {}).\\end{{document}}", target().str());
+  file("project/main.tex", "\\documentclass{article}" + body);
+  file("project/supplement.tex", "\\documentclass{article}" + body);
+  file("project/figure.tex", "\\documentclass{standalone}" + body);
+  const Ran ran = box({"verify", "project"});
+  CHECK(ran.exit_code == 0);
+  CHECK(ran.says("supplement.tex is another document"));
+  CHECK(!ran.says("figure.tex"));
+}
+
 TEST_CASE("An export takes no statement", "[e2e]") {
   const Author box;
   const Ran ran = box({"retract", target().str(), "--reason", "x", "--key",

@@ -40,7 +40,7 @@ TEST_CASE("Saved proofs cannot answer for a rank or notes that they lack", "[e2e
 
 TEST_CASE("With --ledger too, what has changed since the proofs were saved is reported", "[e2e]") {
   const SavedPaper box;
-  CHECK(box.verify({"--ledger", "L"}).says("Nothing has changed"));
+  CHECK(box.verify({"--ledger", "L"}).says("Nothing that the saved proofs cover has changed"));
   box.ok({"retract", target().str(), "--reason", "Fictional"});
   CHECK(box.verify({}).exit_code == 0);
   const Ran ran = box.verify({"--ledger", "L"});

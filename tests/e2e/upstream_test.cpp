@@ -72,7 +72,9 @@ void enrol_publisher(const Sandbox& box) {
 // Returns the script of one step of the workflow that the package ships.
 std::string workflow_step(std::string_view name) {
   const Json workflow =
-      parse_yaml(read_file(source_path("verifier/packaging/scheduled-workflow.yml")), {}).at(0).value;
+      parse_yaml(read_file(source_path("verifier/packaging/scheduled-workflow.yml")), {})
+          .at(0)
+          .value;
   for (const Json& step : workflow["jobs"]["publish"]["steps"].items()) {
     if (step["id"].text() == name) return step["run"].text() + '\n';
   }
@@ -87,8 +89,8 @@ TEST_CASE("A scheduled job keeps the static copy right as exports arrive", "[e2e
   enrol_publisher(box);
   const FakeServer host([](const Request& request) { return serve_from("copy", request); });
   const auto job = [&] {
-    const Ran imported = box({"import", "latest.json", "--key", "publisher.key", "--corrections",
-                              "corrections.jsonl"});
+    const Ran imported = box(
+        {"import", "latest.json", "--key", "publisher.key", "--corrections", "corrections.jsonl"});
     box.ok({"heartbeat"});
     box.ok({"export", "--proofs", "copy"});
     CHECK(box.ok({"audit", "--ledger", "copy", "--trust", "trust"})["size"] == box.size());
@@ -137,14 +139,14 @@ TEST_CASE("The CI recipe goes on from the remote, with nothing kept between jobs
   for (const int day : {1, 2}) {
     release_export({.runs = day}, day);
     const std::string folder = fmt::format("job{}", day);
-    box.tool({"env", "KLEDGER_LEDGER=ledger", "LEDGER_REMOTE=" + here + "/remote.git",
-              "UPSTREAM=../latest.json", "TRUST=" + read_file("trust"),
-              "LOG_KEY=" + read_file("L/private/log.key"),
-              "PUBLISHER_KEY=" + read_file("publisher.key"), "sh", "-ec",
-              fmt::format("PATH={0}:$PATH; mkdir {1}; cd {1}\n{2}{3}{4}",
-                          Path(KLEDGER_PROGRAM).parent_path().string(), folder,
-                          workflow_step("restore"), workflow_step("import"),
-                          workflow_step("export"))});
+    box.tool(
+        {"env", "KLEDGER_LEDGER=ledger", "LEDGER_REMOTE=" + here + "/remote.git",
+         "UPSTREAM=../latest.json", "TRUST=" + read_file("trust"),
+         "LOG_KEY=" + read_file("L/private/log.key"), "PUBLISHER_KEY=" + read_file("publisher.key"),
+         "sh", "-ec",
+         fmt::format("PATH={0}:$PATH; mkdir {1}; cd {1}\n{2}{3}{4}",
+                     Path(KLEDGER_PROGRAM).parent_path().string(), folder, workflow_step("restore"),
+                     workflow_step("import"), workflow_step("export"))});
   }
   box.ok({"audit", "--ledger", "job2/copy", "--trust", "trust", "--since", "job1/copy/checkpoint"});
   box.ok({"verify", id(2), "--ledger", "job2/copy", "--trust", "trust"});
@@ -166,6 +168,17 @@ TEST_CASE("An export is found beside latest.json, at its url, or by its own URL"
   file("export.jsonl", FictionalExport{4}.text());
   CHECK(box.ok({"import", host.url() + "/export.jsonl"})["added"] == 1);
   CHECK(box({"import", host.url() + "/missing"}).outcome() == "3 SERVER_ERROR");
+}
+
+TEST_CASE("The URL of latest.json stands in for a ledger, and follows its export", "[e2e]") {
+  const Sandbox box;
+  const FakeServer host([](const Request& request) { return serve_from(".", request); });
+  const Words verify{"verify", id(2), "--ledger", host.url() + "/latest.json"};
+  release_export({.runs = 1}, 1);
+  CHECK(box(verify).says("not in this ledger"));
+  release_export({.runs = 2}, 2);
+  CHECK(box.ok(verify)["unsignedExport"] == host.url() + "/latest.json");
+  CHECK(box({"verify", id(2), "--ledger", "lost.json"}).says("no file or folder lost.json"));
 }
 
 TEST_CASE("An export that is not as its latest.json or its name says is refused", "[e2e]") {
@@ -242,7 +255,8 @@ TEST_CASE("A new export is remembered once, even if it adds no record", "[e2e]")
   box.ok({"import", release_export({.runs = 2}, 1)});
   const Json report = box.ok({"import", release_export({.runs = 1}, 2)});
   CHECK(report["lastExport"]["generatedAt"] == "2026-09-01T12:00:00.000Z");
-  CHECK(box.ok({"last-import"})["lastExport"]["sha256"] == Digest::of(read_file("export.gz")).hex());
+  CHECK(box.ok({"last-import"})["lastExport"]["sha256"] ==
+        Digest::of(read_file("export.gz")).hex());
   CHECK(!box.ok({"import", "latest.json"}).has("index"));
 }
 
@@ -266,11 +280,11 @@ TEST_CASE("Corrections wait until they are signed, and overwrite no other file",
 TEST_CASE("A retraction's reason is stored without the JSON around it", "[e2e]") {
   const Sandbox box;
   box.init({});
-  const auto [given, stored] = GENERATE(
-      std::pair(R"({"actor":"Ada","reason":"A wrong timer"})", "A wrong timer"),
-      std::pair(R"({"actor":"Ada","reason":""})",
-                "Retracted by KernelIndex at 2026-09-01T00:00:00.000Z"),
-      std::pair(R"({"warmup": 0} was set)", R"({"warmup": 0} was set)"));
+  const auto [given, stored] =
+      GENERATE(std::pair(R"({"actor":"Ada","reason":"A wrong timer"})", "A wrong timer"),
+               std::pair(R"({"actor":"Ada","reason":""})",
+                         "Retracted by KernelIndex at 2026-09-01T00:00:00.000Z"),
+               std::pair(R"({"warmup": 0} was set)", R"({"warmup": 0} was set)"));
   box.ok({"import", release_export({.retraction_reason = given}, 1)});
   CHECK(box.ok({"show", id(1)})["retraction"]["reason"] == stored);
 }

@@ -36,10 +36,12 @@ def cutting(site, times, states_length):
 
     class Cutting(Files):
         def do_GET(self):
-            if not self.path.startswith("/tile/entries/") or next(cuts, None) is None:
+            file = site / self.path[1:]
+            is_bundle = self.path.startswith("/tile/entries/") and file.is_file()
+            if not is_bundle or next(cuts, None) is None:
                 super().do_GET()
                 return
-            whole = (site / self.path[1:]).read_bytes()
+            whole = file.read_bytes()
             self.send_response(200)
             if states_length:
                 self.send_header("Content-Length", str(len(whole)))

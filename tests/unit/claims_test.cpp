@@ -47,6 +47,7 @@ TEST_CASE("A wrong value is contradicted where it can only be the record's", "[u
        {"[2] takes 16.2 µs, and [1] takes 10.0 µs.", "A value confirmed, B value contradicted"},
        {"The baseline [2] (16.2 µs) is slow.", "B value contradicted"},
        {"Ours takes 8.1 µs, while that one takes 16.2 µs [2].", "B value contradicted"},
+       {"The kernel of [2] takes 16.2 µs.", "B value contradicted"},
        {"One wrapper passes in 95 µs [5].", "E value contradicted"}});
 }
 
@@ -55,6 +56,7 @@ TEST_CASE("A value that may be about something else is never contradicted", "[un
       {{"Ours takes 8.1 µs, which beats [2].", "B value doubtful"},
        {"Our kernel takes 8.1 µs [2].", "B value doubtful"},
        {"A port of [2] takes 8.1 µs.", "B value doubtful"},
+       {"A port of the kernel of [2] takes 8.1 µs.", "B value doubtful"},
        {"The port takes 8.1 µs on the workload of [2].", "B value doubtful"},
        {"It is faster than [2] (8.1 µs).", "B value doubtful"},
        {"The bound for [2] is 6 µs.", "B value doubtful"},

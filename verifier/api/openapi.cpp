@@ -21,10 +21,11 @@ PlainJson parameters_of(const Route& route) {
                           {"schema", schema::filled_text(300).to_json_schema()}});
   }
   for (const auto& [name, description, shape] : route.query) {
-    parameters.push_back({{"name", name},
-                          {"in", "query"},
-                          {"description", description},
-                          {"schema", shape.to_json_schema()}});
+    PlainJson values = shape.to_json_schema();
+    // A form sends its blank fields, so an empty choice counts as none.
+    if (values.contains("enum")) values["enum"].push_back("");
+    parameters.push_back(
+        {{"name", name}, {"in", "query"}, {"description", description}, {"schema", values}});
   }
   return parameters;
 }

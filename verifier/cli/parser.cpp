@@ -76,6 +76,10 @@ void collect(const Bound& bound, Arguments& arguments) {
 
 Invocation parse_command_line(const Commands& commands, std::vector<std::string> words) {
   Invocation invocation;
+  if (!words.empty() && words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
   const auto dashes = std::ranges::find(words, "--");
   if (dashes != words.end() && std::any_of(words.begin(), dashes, [](const std::string& word) {
         return word == "rerun" || word == "job" || word == "worker";
@@ -106,7 +110,12 @@ Invocation parse_command_line(const Commands& commands, std::vector<std::string>
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return program.exit(error), Invocation();
     const auto given = program.get_subcommands();
-    invocation.mistake = bad_usage("{}; see `kledger {}--help`", error.what(),
+    const auto unknown = program.remaining();
+    const std::string mistake =
+        given.empty() && !unknown.empty() && !unknown.front().starts_with('-')
+            ? "there is no command " + excerpt(unknown.front())
+            : error.what();
+    invocation.mistake = bad_usage("{}; see `kledger {}--help`", mistake,
                                    given.empty() ? "" : given.front()->get_name() + ' ');
   }
   collect(before_command, invocation.arguments);

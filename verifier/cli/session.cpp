@@ -44,9 +44,11 @@ std::string Session::ledger_name() const {
 }
 
 std::optional<std::string> Session::export_file() const {
+  std::string name = ledger_name();
   std::error_code missing;
-  return std::filesystem::is_regular_file(ledger_name(), missing) ? std::optional(ledger_name())
-                                                                  : std::nullopt;
+  const bool is_export = is_url(name) ? name.ends_with("/latest.json")
+                                      : std::filesystem::is_regular_file(name, missing);
+  return is_export ? std::optional(std::move(name)) : std::nullopt;
 }
 
 Connection& Session::ledger() {

@@ -92,8 +92,7 @@ int post(Session& session, const StatementType& type, Json fields) {
   const Delivery answer = session.deliver(submission);
   remark(
       "Once sent, a note is public and permanent: it can be withdrawn, but every clone keeps it. "
-      "It never "
-      "changes an evidence level.");
+      "It never changes an evidence level.");
   return session.finish(answer);
 }
 

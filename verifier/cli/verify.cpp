@@ -8,6 +8,7 @@
 #include "verifier/cli/print_record.hpp"
 #include "verifier/paper/check.hpp"
 #include "verifier/paper/read/formats.hpp"
+#include "verifier/paper/read/readers.hpp"
 #include "verifier/proof/fork.hpp"
 #include "verifier/verdict/to_json.hpp"
 
@@ -70,7 +71,7 @@ void print_verdicts(const std::vector<Checked>& results) {
     const Present* record = result.record();
     say("{:<18}  {}  {}", name_of(result.status),
         record != nullptr ? record->digest.str() : result.verdict->ref.str(), result.detail);
-    for (const std::string& caution : result.cautions) say("  {:<16}  {}", "note", caution);
+    for (const std::string& caution : result.cautions) say("  {:<16}  {}", "caution", caution);
   }
   print_as_of(std::ranges::min_element(results, {}, [](const Checked& result) {
                 return result.verdict->as_of.size;
@@ -182,6 +183,11 @@ PaperInput read_subject(const std::string& subject) {
   if (subject != "-" && !is_present(subject) && !names_a_file(subject)) return {subject, ""};
   if (is_ledger_folder(subject))
     throw bad_usage("{} holds no paper, and a ledger is verified on its own", subject);
+  if (is_present(subject) && std::filesystem::is_directory(subject)) {
+    for (const Path& other : other_latex_documents(subject))
+      remark(fmt::format("warning: {} is another document, and is checked only if you name it",
+                         other.string()));
+  }
   return read_paper_or_first_proof(subject);
 }
 
@@ -201,7 +207,7 @@ int conclude(Session& session, const ProofSource& source, PlainJson answer, int 
           "changed", Tone::caution);
   }
   if (source.has_compared() && changes.empty() && !session.wants_json())
-    say("Nothing has changed since the proofs were saved.");
+    say("Nothing that the saved proofs cover has changed.");
   for (const std::string& unchecked : source.unchecked()) remark("warning: " + unchecked);
   if (answer.is_object() && source.has_compared()) answer["changes"] = changes;
   if (answer.is_object() && !source.unchecked().empty()) answer["unchecked"] = source.unchecked();

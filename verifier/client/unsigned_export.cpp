@@ -1,6 +1,7 @@
 #include "verifier/client/unsigned_export.hpp"
 
 #include "ledger/intake/import.hpp"
+#include "ledger/intake/input_file.hpp"
 #include "ledger/intake/intake.hpp"
 #include "ledger/keyring/key_file.hpp"
 #include "ledger/system/log.hpp"
@@ -26,7 +27,7 @@ void build_from(const Path& file, const LedgerFolder& folder, const std::string&
 }  // namespace
 
 LedgerFolder ledger_of_export(const Path& file) try {
-  const std::string name = Digest::of(read_file(file, limits::unpacked_bytes)).hex();
+  const std::string name = Digest::of(InputFile(file).raw_bytes()).hex();
   LedgerFolder folder{cache_folder() / "exports" / name};
   if (is_present(folder.trust())) return folder;
   make_folders(folder.root.parent_path());

@@ -46,6 +46,10 @@ class SentenceReader {
     static const Pattern governing(
         R"((?i)\b(?:of|on|from|to|in|with|by|for|between|after|like|following|using|than|over|against|unlike|beats?|beating|outperform\w*|vs\.?|versus)[ (\[]*$|\b(?:than|against|unlike|beat\w*|outperform\w*|compared|vs|versus)\b[^,;]*$)");
     static const Pattern conjunction(R"([ ,)\]]*(?:and|or) [^,;]{0,24})");
+    // "The kernel of [3]" is [3] itself.
+    static const Pattern same_thing(
+        R"( *The (?:kernel|run|implementation|submission|entry) (?:of|in|from)[ (\[]*)");
+    if (place == 0 && same_thing.is(lead_of(place))) return false;
     while (place > 0 && conjunction.is(lead_of(place)) && !governing.is_in(lead_of(place))) --place;
     return governing.is_in(lead_of(place));
   }

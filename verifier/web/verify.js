@@ -14,6 +14,8 @@ export { Failure };
 function textOf(content, name, fatal) {
   if (typeof content === "string") return content;
   if (!ArrayBuffer.isView(content)) throw new TypeError(`${name} is not a string or a Uint8Array`);
+  if ([0x28, 0xb5, 0x2f, 0xfd].every((byte, i) => content[i] === byte))
+    throw new TypeError(`${name} is compressed with zstd; unpack it first`);
   try {
     return new TextDecoder("utf-8", { fatal, ignoreBOM: true }).decode(content);
   } catch {

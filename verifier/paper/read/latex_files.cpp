@@ -41,6 +41,19 @@ std::optional<LatexMainRank> latex_main_rank(const Path& path) {
                        !RE2::PartialMatch(*text, bibliography), -std::ssize(*text), path};
 }
 
+std::vector<LatexMainRank> rank_latex_files(const Path& folder) try {
+  std::vector<LatexMainRank> ranked;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (entry.path().extension() != ".tex") continue;
+    if (const auto rank = latex_main_rank(entry.path())) ranked.push_back(*rank);
+  }
+  std::ranges::sort(ranked);
+  return ranked;
+} catch (const std::runtime_error& error) {
+  throw uncheckable(code::unreadable, "{}: {}", printable(folder.string()),
+                    printable(error.what()));
+}
+
 }  // namespace
 
 void LatexFiles::add(LatexFile file) {
@@ -67,18 +80,18 @@ bool comes_with_tex(std::string_view name) {
 }
 
 Path find_latex_main(const Path& folder) {
-  std::optional<LatexMainRank> best;
-  try {
-    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-      if (entry.path().extension() != ".tex") continue;
-      const auto rank = latex_main_rank(entry.path());
-      if (rank && (!best || *rank < *best)) best = rank;
-    }
-  } catch (const std::runtime_error& error) {
-    throw uncheckable(code::unreadable, "{}: {}", printable(folder.string()),
-                      printable(error.what()));
+  const std::vector<LatexMainRank> ranked = rank_latex_files(folder);
+  return ranked.empty() ? Path() : std::get<Path>(ranked.front());
+}
+
+std::vector<Path> other_latex_documents(const Path& folder) {
+  const std::vector<LatexMainRank> ranked = rank_latex_files(folder);
+  std::vector<Path> others;
+  for (std::size_t i = 1; i < ranked.size(); ++i) {
+    const bool is_part = std::get<0>(ranked[i]);
+    if (!is_part) others.push_back(std::get<Path>(ranked[i]));
   }
-  return best ? std::get<Path>(*best) : Path();
+  return others;
 }
 
 }  // namespace kledger

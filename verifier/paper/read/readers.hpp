@@ -28,6 +28,9 @@ Document read_latex(std::string_view text, const std::string& file, const Path& 
 /// Returns the main file of the LaTeX project in `folder`, or an empty path if it has none.
 Path find_latex_main(const Path& folder);
 
+/// Returns the other whole documents beside that main file, such as a supplement.
+std::vector<Path> other_latex_documents(const Path& folder);
+
 // These take a file's bytes.
 Document read_word(std::string_view bytes, const std::string& file);
 Document read_pdf(std::string_view bytes, const std::string& file);
