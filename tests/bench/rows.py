@@ -132,7 +132,7 @@ def proving(bench):
         with nginx(site, scratch, open_files=len(paths)) as static:
             kept, peer = alternate(bench.turns, lambda: read(daemon.url), lambda: read(static))
             growing, again = alternate(bench.turns, read_while_growing, lambda: read(static))
-    work = f"proof bundles of {len(paths):,} runs, at random"
+    work = f"proofs of {len(paths):,} runs, at random"
     yield compare(work, kept, "nginx, static files", peer, 0.7, rate)
     work = "the same, with up to ten new checkpoints a second"
     yield compare(work, growing, "nginx, static files", again, None, rate)
