@@ -150,7 +150,8 @@ bool Checkpoint::adopt_signature(std::string_view lines, const NoteKey& key) {
 }
 
 bool Checkpoint::has_cosignatures() const {
-  return std::ranges::any_of(signatures_, [this](const Signature& each) { return each.name != origin_; });
+  return std::ranges::any_of(signatures_,
+                             [this](const Signature& each) { return each.name != origin_; });
 }
 
 bool Checkpoint::is_signed_by(const NoteKey& key) const {

@@ -69,10 +69,11 @@ bool may_act_as(Role role, const PublicKey& key, const Policy& policy) {
 
 void require_quorum(const Checkpoint& checkpoint, const Trust& trust) {
   if (trust.has_quorum(checkpoint)) return;
-  throw uncheckable(code::quorum_not_met,
-                    "the checkpoint of size {} awaits its witnesses: it lacks the cosignatures that "
-"the trust file asks for",
-                    checkpoint.size());
+  throw uncheckable(
+      code::quorum_not_met,
+      "the checkpoint of size {} awaits its witnesses: it lacks the cosignatures that "
+      "the trust file asks for",
+      checkpoint.size());
 }
 
 Error untrusted(const Checkpoint& checkpoint) {
