@@ -129,7 +129,7 @@ std::shared_ptr<const Group> RunCache::group(const Snapshot& log, const Facts& r
     slot->extent = CachedExtent::of(log);
   }
   weigh(key, weight_of(log, run, *slot->group) + slot->moves.size());
-  const std::shared_ptr<const Group> latest = size >= slot->good_from ? slot->group : nullptr;
+  std::shared_ptr<const Group> latest = size >= slot->good_from ? slot->group : nullptr;
   Positions moved;
   for (auto move = slot->moves.rbegin(); move != slot->moves.rend() && move->size > size; ++move)
     moved.push_back(move->run);
