@@ -65,7 +65,8 @@ def test_a_cut_reply_is_asked_for_again(ledger, site, states_length):
 
 def test_replies_that_are_always_cut_accuse_nobody(ledger, site):
     with serving(site, cutting(site, 100, states_length=False)) as url:
-        assert "cut short" in refusal("audit", "--ledger", url, "--trust", ledger.trust, expect=3)
+        said = refusal("audit", "--ledger", url, "--trust", ledger.trust, expect=3)
+    assert "less than a whole file" in said
 
 
 def test_a_mirror_gives_git_the_authorities_in_ssl_cert_file(ledger, tmp_path):

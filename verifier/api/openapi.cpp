@@ -21,11 +21,12 @@ PlainJson parameters_of(const Route& route) {
                           {"schema", schema::filled_text(300).to_json_schema()}});
   }
   for (const auto& [name, description, shape] : route.query) {
-    PlainJson values = shape.to_json_schema();
+    parameters.push_back({{"name", name},
+                          {"in", "query"},
+                          {"description", description},
+                          {"schema", shape.to_json_schema()}});
     // A form sends its blank fields, so an empty choice counts as none.
-    if (values.contains("enum")) values["enum"].push_back("");
-    parameters.push_back(
-        {{"name", name}, {"in", "query"}, {"description", description}, {"schema", values}});
+    if (!shape.node().options.empty()) parameters.back()["allowEmptyValue"] = true;
   }
   return parameters;
 }
