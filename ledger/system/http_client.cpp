@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <thread>
+#include <condition_variable>
 
 #include <boost/url/encode.hpp>
 #include <boost/url/parse.hpp>
@@ -33,6 +33,12 @@ struct Sink {
     return size;
   }
 };
+
+// libcurl calls this at least once a second, and ends the transfer unless it returns 0.
+int is_stopped(void* stop, curl_off_t /*to_get*/, curl_off_t /*got*/, curl_off_t /*to_send*/,
+               curl_off_t /*sent*/) {
+  return static_cast<const std::stop_token*>(stop)->stop_requested() ? 1 : 0;
+}
 
 bool is_loopback_url(const std::string& text) {
   const auto url = boost::urls::parse_uri(text);
@@ -90,7 +96,7 @@ HttpClient::Reply HttpClient::get_patiently(const std::string& target) const {
   using Clock = std::chrono::steady_clock;
   const Instant deadline = Clock::now() + std::chrono::minutes(2);
   for (int tries = 1;; ++tries) {
-    std::this_thread::sleep_until(resume_at_.load());
+    wait_until(resume_at_);
     const auto gives_up = [&](int most_tries, Instant next) {
       const bool is_futile = Clock::now() < gave_up_at_.load() + std::chrono::seconds(1);
       if (tries < most_tries && next < deadline && !is_futile) return false;
@@ -106,8 +112,15 @@ HttpClient::Reply HttpClient::get_patiently(const std::string& target) const {
     } catch (const Error&) {
       if (!has_connected_ || gives_up(6, Clock::now())) throw;
     }
-    std::this_thread::sleep_for(wait_after(tries));
+    wait_until(Clock::now() + wait_after(tries));
   }
+}
+
+void HttpClient::wait_until(Instant when) const {
+  std::mutex unshared;
+  std::unique_lock lock(unshared);
+  std::condition_variable_any().wait_until(lock, stop_, when, [] { return false; });
+  if (stop_.stop_requested()) throw uncheckable(code::stopped, "stopped asking {}", base_url_);
 }
 
 HttpClient::Reply HttpClient::send(const std::string& target, std::optional<std::string_view> body,
@@ -138,6 +151,9 @@ HttpClient::Reply HttpClient::send(const std::string& target, std::optional<std:
   set(CURLOPT_ERRORBUFFER, detail.data());
   set(CURLOPT_WRITEFUNCTION, &Sink::take);
   set(CURLOPT_WRITEDATA, &sink);
+  set(CURLOPT_NOPROGRESS, 0L);
+  set(CURLOPT_XFERINFOFUNCTION, &is_stopped);
+  set(CURLOPT_XFERINFODATA, &stop_);
   if (const char* authorities = std::getenv("SSL_CERT_FILE")) set(CURLOPT_CAINFO, authorities);
   if (is_direct_) set(CURLOPT_PROXY, "");
   if (body) {

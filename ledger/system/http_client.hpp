@@ -9,6 +9,7 @@
 
 #include "ledger/base/limits.hpp"
 #include "ledger/base/owned.hpp"
+#include "ledger/system/interruption.hpp"
 
 namespace kledger {
 
@@ -61,6 +62,7 @@ class HttpClient : Pinned {
  private:
   using Instant = std::chrono::steady_clock::time_point;
 
+  void wait_until(Instant when) const;
   Reply send(const std::string& target, std::optional<std::string_view> body,
              const char* type) const;
 
@@ -68,6 +70,7 @@ class HttpClient : Pinned {
   std::chrono::milliseconds time_limit_;
   std::size_t reply_limit_;
   bool is_direct_;
+  std::stop_token stop_ = interruption;
   mutable std::atomic<bool> has_connected_ = false;
   mutable std::atomic<Instant> resume_at_{};   // One thread's `Retry-After` holds back them all.
   mutable std::atomic<Instant> gave_up_at_{};  // Requests queued behind a failure do not wait too.

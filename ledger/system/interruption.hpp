@@ -4,7 +4,8 @@
 
 namespace kledger {
 
-/// A thread that sets this to its own token has run() end the program when it is asked to stop.
-inline thread_local std::stop_token program_interruption;
+/// A thread may set this to its own token. When it is then asked to stop, run() ends the program
+/// that it waits for, and each HttpClient that the thread made gives up.
+inline thread_local std::stop_token interruption;
 
 }  // namespace kledger

@@ -174,7 +174,7 @@ Outcome Process::wait(const std::function<bool()>& interrupted) {
 Outcome run(const Command& command) {
   const HeldSignals signals;
   return Process(command).wait(
-      [&] { return signals.any_arrived() || program_interruption.stop_requested(); });
+      [&] { return signals.any_arrived() || interruption.stop_requested(); });
 }
 
 }  // namespace kledger

@@ -1,6 +1,8 @@
+#include <atomic>
 #include <csignal>
 #include <thread>
 
+#include "tests/support/fake_server.hpp"
 #include "tests/support/sandbox.hpp"
 #include "tests/support/test.hpp"
 #include "verifier/mirror/follow_state.hpp"
@@ -113,6 +115,21 @@ TEST_CASE("An upstream out of reach is an alarm that ends by itself", "[e2e]") {
   CHECK(raises(mirror, ""));
   CHECK(box.size("M") == box.size());
   CHECK(mirror.stop(SIGTERM) == 0);
+}
+
+TEST_CASE("A follower stops when asked, though its upstream has told it to wait", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  box.ok({"mirror", "L", "M", "--trust", "trust"});
+  std::atomic<int> requests = 0;
+  const FakeServer upstream([&](const Request&) -> Response {
+    ++requests;
+    return {429, text_type, "", {{"Retry-After", "100"}}};
+  });
+  Daemon mirror(box, {"--ledger", "M", "--follow", upstream.url()});
+  REQUIRE(eventually([&] { return requests > 0; }));
+  CHECK(mirror.stop(SIGTERM) == 0);
+  CHECK(requests == 1);
 }
 
 TEST_CASE("A follower that dies is an alarm", "[e2e]") {

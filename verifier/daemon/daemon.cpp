@@ -101,7 +101,7 @@ class Daemon : Pinned {
   }
 
   void watch_health(const std::stop_token& stop) {
-    program_interruption = stop;
+    interruption = stop;
     for (; !stop.stop_requested(); std::this_thread::sleep_for(health_watch_interval))
       alarm_command_.tell(condition().problem());
   }

@@ -70,7 +70,7 @@ void Follower::begin_following() {
 void Follower::follow(const std::stop_token& stop) {
   begin_following();
   const std::shared_ptr<void> ending(nullptr, [this](void*) { end_following(); });
-  program_interruption = stop;
+  interruption = stop;
   std::string last_trouble;
   while (true) {
     const auto failure = attempt(stop);
