@@ -94,6 +94,14 @@ TEST_CASE("A citation made from a static copy verifies against it", "[e2e]") {
   CHECK(site.requests < 100);
 }
 
+TEST_CASE("A note that is sent to a static copy is told where to go", "[e2e]") {
+  const PublishedLedger site;
+  const Ran ran =
+      site.ask({"submit", file("note", attestation(target(), key("anyone")).statement.bytes)});
+  CHECK(ran.outcome() == "1 READ_ONLY");
+  CHECK(ran.says("pass its daemon's URL"));
+}
+
 TEST_CASE("A host that answers every unknown path with a page still gives proofs", "[e2e]") {
   PublishedLedger site;
   site.fallback = read_file("site/index.html");

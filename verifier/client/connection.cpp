@@ -27,6 +27,19 @@ Error bad_answer(const HttpClient& server, const HttpClient::Reply& reply) {
                      reply.body.empty() ? "and nothing else" : excerpt(reply.body));
 }
 
+Error read_only_copy(const Location& location) {
+  return refused(code::read_only,
+                 "{} is a copy of the ledger; pass its daemon's URL to --ledger, or write the "
+                 "submission with -o FILE",
+                 location.name());
+}
+
+// Whether the host has a ledger's files and no daemon. One that fails says nothing either way.
+bool is_static_copy(const HttpClient& server) {
+  const HttpClient::Reply status = server.get("/v1/status");
+  return status.status < 500 && !is_daemons_status(status) && StaticHost::find(server.base_url());
+}
+
 std::optional<std::string> running_daemon(const LedgerFolder& folder) {
   const auto url = read_file_if_any(folder.daemon_address());
   if (!url || url->empty() || try_lock(folder.daemon_address())) return std::nullopt;
@@ -96,12 +109,7 @@ void Connection::begin_writing() {
     return;
   }
   const auto& folder = location_.folder();
-  if (!folder || !is_present(folder->secrets())) {
-    throw refused(code::read_only,
-                  "{} is a copy of the ledger; pass its daemon's URL to --ledger, or write the "
-                  "submission with -o FILE",
-                  location_.name());
-  }
+  if (!folder || !is_present(folder->secrets())) throw read_only_copy(location_);
   for (const auto deadline = now() + lock_patience; !lock_;) {
     if (const auto url = running_daemon(*folder)) {
       server_ = std::make_unique<HttpClient>(*url);
@@ -139,7 +147,8 @@ std::vector<Receipt> Connection::send(std::span<const Submission> submissions) {
     const HttpClient::Reply reply = server_->post("/v1/entries", canonical(submission.json()));
     throw_if_problem(reply);
     const auto receipt = parse_json_quickly(reply.body);
-    if (reply.status / 100 != 2 || !receipt) throw bad_answer(*server_, reply);
+    if (reply.status / 100 != 2 || !receipt)
+      throw is_static_copy(*server_) ? read_only_copy(location_) : bad_answer(*server_, reply);
     receipts.push_back(Receipt::read(*receipt));
   }
   return receipts;
