@@ -74,6 +74,21 @@ TEST_CASE("A revocation needs a whole fingerprint of a key that the ledger knows
   }
 }
 
+TEST_CASE("A word that is not among a flag's choices is refused by the flag's name", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  const auto [flag, words] = GENERATE(table<std::string, Words>({
+      {"--type", {"attest", target().str(), "--note", "Fictional"}},
+      {"--reason", {"report", target().str(), "--note", "Fictional"}},
+      {"--action", {"moderate", "1", "--reason", "Fictional"}},
+  }));
+  Words command = words;
+  command.insert(command.end(), {flag, "wrong", "--key", "L/private/maintainer.key"});
+  const Ran ran = box(command);
+  CHECK(ran.outcome() == "1 BAD_STATEMENT");
+  CHECK(ran.says(flag + " is one of "));
+}
+
 TEST_CASE("What a stranger can add is bounded in bytes", "[e2e]") {
   const Sandbox box;
   box.init();

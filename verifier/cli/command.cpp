@@ -22,6 +22,14 @@ std::string Arguments::prose(const std::string& name) const {
   return words;
 }
 
+std::string Arguments::choice(const std::string& name,
+                              const std::vector<std::string_view>& allowed) const {
+  std::string given = prose(name);
+  if (std::ranges::count(allowed, given) > 0) return given;
+  throw refused(code::bad_statement, "{} is one of {}, not {}", name,
+                join({allowed.begin(), allowed.end()}, ", "), excerpt(given));
+}
+
 std::optional<std::uint64_t> Arguments::number(const std::string& name) const {
   const auto value = parse_decimal(text(name));
   if (has(name) && !value)

@@ -38,6 +38,11 @@ class Arguments {
   /// text(), for words that will be signed: refuses what is not UTF-8.
   [[nodiscard]] std::string prose(const std::string& name) const;
 
+  /// text(), for a statement's field that is one of `allowed`. Refuses anything else, as the ledger
+  /// would.
+  [[nodiscard]] std::string choice(const std::string& name,
+                                   const std::vector<std::string_view>& allowed) const;
+
   [[nodiscard]] std::optional<std::uint64_t> number(const std::string& name) const;
   [[nodiscard]] std::optional<Milliseconds> interval(const std::string& name) const;
 

@@ -31,9 +31,10 @@ int supersede(Session& session) {
 }
 
 int moderate(Session& session) {
+  const std::string action = session.arguments.choice("--action", all_names<Moderation::Action>());
   return decide(session, statement_type<Moderation>,
                 session.note_subjects(session.arguments.text("STATEMENT")),
-                Json::object({{"action", session.arguments.prose("--action")}}));
+                Json::object({{"action", action}}));
 }
 
 }  // namespace

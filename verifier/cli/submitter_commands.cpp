@@ -98,7 +98,8 @@ int post(Session& session, const StatementType& type, Json fields) {
 
 int attest(Session& session) {
   const Arguments& arguments = session.arguments;
-  Json fields = Json::object({{"type", arguments.prose("--type")}});
+  Json fields =
+      Json::object({{"type", arguments.choice("--type", all_names<Attestation::Type>())}});
   fields.set_if_given("environment", arguments.prose("--environment"))
       .set_if_given("name", arguments.prose("--name"));
   if (arguments.has("--measured"))
@@ -107,8 +108,8 @@ int attest(Session& session) {
 }
 
 int report(Session& session) {
-  return post(session, statement_type<Report>,
-              Json::object({{"reason", session.arguments.prose("--reason")}}));
+  const std::string reason = session.arguments.choice("--reason", all_names<Report::Reason>());
+  return post(session, statement_type<Report>, Json::object({{"reason", reason}}));
 }
 
 int withdraw(Session& session) {
