@@ -95,6 +95,8 @@ TEST_CASE("An export stands in for a ledger, and each verdict says that it is un
   const Ran ran = box(verify);
   CHECK(ran.exit_code == 0);
   CHECK(ran.says("against sample.jsonl, which nobody has signed"));
+  CHECK_FALSE(ran.says("As of"));
+  CHECK(box({"show", target().str(), "--ledger", "sample.jsonl"}).says("nobody has signed"));
   CHECK(box.ok(verify)["unsignedExport"] == "sample.jsonl");
   CHECK(box({"prove", target().str(), "--ledger", "sample.jsonl"}).outcome() == "2 USAGE");
   file("sample.jsonl", json_lines(with_references({run(1)})));

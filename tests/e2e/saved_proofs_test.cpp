@@ -49,6 +49,19 @@ TEST_CASE("With --ledger too, what has changed since the proofs were saved is re
   CHECK(box({"verify", "proofs", "--ledger", "L"}).exit_code == 4);
 }
 
+TEST_CASE("A saved proof of a run that the ledger has since retracted is not called good",
+          "[e2e]") {
+  const Sandbox box;
+  box.init();
+  box.ok({"prove", target().str(), "-o", "proof"});
+  box.ok({"retract", target().str(), "--reason", "Fictional"});
+  const Ran ran = box({"verify", "proof", "--ledger", "L"});
+  CHECK(ran.exit_code == 4);
+  CHECK(ran.says("retracted: " + target().str()));
+  CHECK(ran.says("it was active, and is now retracted"));
+  CHECK_FALSE(ran.says("good:"));
+}
+
 TEST_CASE("Saved proofs from a fork are caught by a ledger, and unchecked without one", "[e2e]") {
   const Sandbox box;
   Forge seen;

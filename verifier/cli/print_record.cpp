@@ -73,10 +73,6 @@ void print_rerun(const Rerun& rerun) {
   for (const RerunFlaw flaw : rerun.flaws) say("      {}: {}", name_of(flaw), explain(flaw));
 }
 
-void print_as_of(const AsOf& as_of) {
-  say("As of size {} of {}, at {}.", as_of.size, as_of.origin, format_time(as_of.time));
-}
-
 void print_warnings(const std::vector<Warning>& warnings) {
   for (const Warning& warning : warnings)
     remark(fmt::format("warning: {} [{}]", warning.message, warning.code.name));

@@ -11,7 +11,6 @@ void print_record(const Present& record, const Holds& holds);
 void print_summary(const Present& record);
 
 void print_rerun(const Rerun& rerun);
-void print_as_of(const AsOf& as_of);
 void print_warnings(const std::vector<Warning>& warnings);
 
 }  // namespace kledger

@@ -74,7 +74,7 @@ int show(Session& session) {
     return finish_reading(session, std::move(json));
   }
   print_record(verdict.require_present(), holds);
-  print_as_of(verdict.as_of);
+  session.print_as_of(verdict.as_of);
   print_warnings(verdict.require_present().warnings);
   warn_of_alarm_at_source(session);
   return 0;

@@ -217,6 +217,12 @@ Delivery Session::deliver(const Submission& submission) {
   return {receipt.digest, receipt, ""};
 }
 
+void Session::print_as_of(const AsOf& as_of) const {
+  if (const auto file = export_file())
+    return say("Checked against {}, which nobody has signed.", *file);
+  say("As of size {} of {}, at {}.", as_of.size, as_of.origin, format_time(as_of.time));
+}
+
 int Session::finish(const PlainJson& answer, int exit_code) const {
   if (wants_json() && arguments.text("--output") != "-") print_json(answer);
   return exit_code;

@@ -77,6 +77,9 @@ class Session : Pinned {
   /// Sends `submission`, or writes it where -o says. Unless JSON is wanted, says which.
   Delivery deliver(const Submission& submission);
 
+  /// Says what an answer rests on. An export's size and time would only be those of its cache.
+  void print_as_of(const AsOf& as_of) const;
+
   /// Prints `answer` if JSON is wanted, and returns `exit_code`.
   [[nodiscard]] int finish(const PlainJson& answer, int exit_code = 0) const;
 

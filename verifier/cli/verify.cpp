@@ -51,7 +51,7 @@ ProofSource open_source(Session& session, bool has_saved) {
            .saves_to = file.empty() ? nullptr : std::make_shared<ProofFile>(file)}};
 }
 
-void print_verdict(const Checked& checked) {
+void print_verdict(const Session& session, const Checked& checked) {
   const std::string_view status = name_of(checked.status);
   if (const Present* record = checked.record()) {
     print_line(": " + record->digest.str(), status,
@@ -63,19 +63,19 @@ void print_verdict(const Checked& checked) {
     print_line(fmt::format(": {}: {}.", checked.verdict->ref.str(), checked.detail), status,
                Tone::bad);
   }
-  print_as_of(checked.verdict->as_of);
+  session.print_as_of(checked.verdict->as_of);
 }
 
-void print_verdicts(const std::vector<Checked>& results) {
+void print_verdicts(const Session& session, const std::vector<Checked>& results) {
   for (const Checked& result : results) {
     const Present* record = result.record();
     say("{:<18}  {}  {}", name_of(result.status),
         record != nullptr ? record->digest.str() : result.verdict->ref.str(), result.detail);
     for (const std::string& caution : result.cautions) say("  {:<16}  {}", "caution", caution);
   }
-  print_as_of(std::ranges::min_element(results, {}, [](const Checked& result) {
-                return result.verdict->as_of.size;
-              })->verdict->as_of);
+  session.print_as_of(std::ranges::min_element(results, {}, [](const Checked& result) {
+                        return result.verdict->as_of.size;
+                      })->verdict->as_of);
   say("To check a paper against these, pass this file to --proofs.");
 }
 
@@ -96,11 +96,15 @@ int verify_saved(Session& session, const PaperInput& input) {
         *results.emplace_back(check_verdict(source.with_doubts(source.add_saved(bundle)))).verdict);
   });
   std::vector<Checked> all = results;
-  for (const Checked& saved : results)
+  for (Checked& shown : results) {
     all.push_back(
-        check_verdict(source.verdict_on(saved.verdict->ref, extras_in(session.arguments))));
+        check_verdict(source.verdict_on(shown.verdict->ref, extras_in(session.arguments))));
+    // A run that has since been retracted must not be headed "good".
+    if (source.has_compared() && all.back().status > shown.status) shown = all.back();
+  }
   if (!session.wants_json())
-    results.size() == 1 ? print_verdict(results.front()) : print_verdicts(results);
+    results.size() == 1 ? print_verdict(session, results.front())
+                        : print_verdicts(session, results);
   return conclude(session, source, results.size() == 1 ? verdicts.front() : verdicts,
                   worst_exit_code(all));
 }
@@ -217,10 +221,8 @@ int conclude(Session& session, const ProofSource& source, PlainJson answer, int 
       for (PlainJson& verdict : answer) verdict["alarm"] = *alarm;
     }
   }
-  if (const auto file = session.export_file()) {
-    if (answer.is_object()) answer["unsignedExport"] = printable(*file);
-    if (!session.wants_json()) say("Checked against {}, which nobody has signed.", *file);
-  }
+  if (const auto file = session.export_file(); file && answer.is_object())
+    answer["unsignedExport"] = printable(*file);
   if (ProofFile* saved = source.saves_to())
     write_output(session.arguments.text("--save-proofs"), std::move(*saved).finish());
   return session.finish(answer, exit_code);
@@ -263,7 +265,7 @@ int verify(Session& session) {
   if (!one_name) return verify_documents(session, source, inputs);
   const Checked checked = check_verdict(
       source.with_doubts(source.verdict_on(Ref::parse(subjects.front()), extras_in(arguments))));
-  if (!session.wants_json()) print_verdict(checked);
+  if (!session.wants_json()) print_verdict(session, checked);
   return conclude(session, source, *checked.verdict, exit_code_of(checked.status));
 }
 

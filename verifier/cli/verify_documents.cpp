@@ -74,7 +74,7 @@ class DocumentReport {
                                                       : print_rows(rows);
       if (std::ranges::any_of(rows, lacks_manifests_fate))
         say("Not checked: corrections of the manifests that the runs name. That takes a ledger.");
-      if (source_.oldest_as_of()) print_as_of(*source_.oldest_as_of());
+      if (source_.oldest_as_of()) session_.print_as_of(*source_.oldest_as_of());
       return conclude(session_, source_, {}, exit_code);
     }
     const bool about_one = manifest_rows_.empty() ? rows.size() == 1 : about_one_manifest_;
