@@ -148,13 +148,18 @@ def blamed_on(culprit: str) -> Iterator[None]:
         raise AssertionError(f"{culprit}\n{problem}") from None
 
 
+def set_up(shell: Shell, page: Page, setups: Path = SETUP) -> None:
+    """Makes what the page's reader would already have."""
+    for script in (SETUP / "common.sh", setups / f"{page.path.stem}.sh"):
+        if script.exists():
+            with blamed_on(script.name):
+                shell.run(f"set -e; source {shlex.quote(str(script))}; set +e")
+
+
 def run_page(page: Page, folder: Path, comparer: Comparer, setups: Path = SETUP) -> None:
     """Raises an AssertionError for the first command that does not do as the page shows."""
     with open_shell(folder) as shell:
-        for script in (SETUP / "common.sh", setups / f"{page.path.stem}.sh"):
-            if script.exists():
-                with blamed_on(script.name):
-                    shell.run(f"set -e; source {shlex.quote(str(script))}; set +e")
+        set_up(shell, page, setups)
         jobs = []
         for command in page.commands():
             if re.match(r"(\w+=\S* )*\./run\b", command.text):

@@ -28,11 +28,12 @@ must be in `kledger --help`, and links between pages must resolve.
 import re
 
 import pytest
+import yaml
 
 import harness
 from pages import Page
 from prose import problems_in
-from shell import run_page
+from shell import open_shell, run_page, set_up
 
 PAGES = [
     Page(path) for path in [harness.ROOT / "README.md", *sorted(harness.ROOT.glob("docs/*.md"))]
@@ -70,6 +71,23 @@ def test_the_library_page_quotes_the_program_that_tests_package_compiles(languag
     remaining = (line.strip() for line in compiled)
     for line in filter(None, map(str.strip, block.lines)):
         assert line in remaining
+
+
+@pytest.mark.parametrize(("paper", "status"), [("my-paper.tex", 0), ("paper.tex", 1)])
+def test_the_recipes_for_ci_and_pre_commit_pass_only_a_right_paper(paper, status, tmp_path):
+    page = Page(harness.ROOT / "docs/papers.md")
+    steps, hooks = (
+        yaml.safe_load("\n".join(block.lines))
+        for block in page.blocks()
+        if block.language == "yaml"
+    )
+    with open_shell(tmp_path) as shell:
+        set_up(shell, page)
+        shell.run(f"cp {paper} my-paper.tex; zstd five-real-runs.jsonl -o catalog.jsonl.zst")
+        for recipe in ([step["run"] for step in steps], [hooks["repos"][0]["hooks"][0]["entry"]]):
+            output = shell.run(shell.as_real(" && ".join(recipe))).read_text()
+            assert shell.status == status, output
+            assert ("108.2" in output) == (status == 1)
 
 
 def test_the_architecture_diagram_has_the_links_of_the_build():
