@@ -1,5 +1,6 @@
 #include "ledger/intake/known_manifests.hpp"
 
+#include "ledger/base/pipeline.hpp"
 #include "ledger/base/text.hpp"
 #include "ledger/json/print.hpp"
 #include "ledger/manifest/comparison.hpp"
@@ -9,6 +10,7 @@ namespace kledger {
 namespace {
 
 constexpr std::size_t manifests_bound_at_once = 128;
+constexpr std::size_t claims_per_task = 512;
 
 }  // namespace
 
@@ -40,12 +42,14 @@ void KnownManifests::bind_ids(const std::vector<Shelved>& manifests) {
 
 std::optional<Digest> KnownManifests::find_id(const std::string& uuid) const {
   if (const auto found = ids_.find(uuid); found != ids_.end()) return found->second;
+  const std::scoped_lock lock(ledger_mutex_);
   return ledger_ != nullptr && is_uuid(uuid) ? kledger::find_id(*ledger_, uuid) : std::nullopt;
 }
 
 std::optional<Facts> KnownManifests::facts(const Digest& digest) const {
   if (const Shelved* candidate = inputs_.find(digest))
     return inputs_.shelf->facts(candidate->record);
+  const std::scoped_lock lock(ledger_mutex_);
   const auto held = ledger_ != nullptr ? find_standing(*ledger_, digest) : std::nullopt;
   return held ? std::optional(held->facts) : std::nullopt;
 }
@@ -53,6 +57,7 @@ std::optional<Facts> KnownManifests::facts(const Digest& digest) const {
 Json KnownManifests::spec(const Digest& digest) const {
   if (const Shelved* candidate = inputs_.find(digest))
     return parse_json(inputs_.shelf->bytes(candidate->record)).take("spec");
+  const std::scoped_lock lock(ledger_mutex_);
   const auto held = find_standing(*ledger_, digest);
   return held ? spec_of(*ledger_, *held) : Json();
 }
@@ -76,10 +81,22 @@ Json KnownManifests::keys_of(const Digest& run) const {
 }
 
 std::size_t KnownManifests::check_claims() const {
+  const std::size_t count = inputs_.claims.size();
+  std::size_t unchecked = 0;
+  Pipeline<std::size_t> checking([&](std::size_t more) { unchecked += more; });
+  for (std::size_t at = 0; at < count; at += claims_per_task)
+    checking.add(
+        [this, at, count] { return check_claims(at, std::min(at + claims_per_task, count)); });
+  checking.finish();
+  return unchecked;
+}
+
+std::size_t KnownManifests::check_claims(std::size_t begin, std::size_t end) const {
   std::size_t unchecked = 0;
   std::optional<Digest> last_run;
   Json keys;
-  for (const KeyClaim& claim : inputs_.claims) {
+  for (std::size_t i = begin; i < end; ++i) {
+    const KeyClaim& claim = inputs_.claims[i];
     const Digest run = claim.run_id.empty() ? claim.run : find_id(claim.run_id).value_or(Digest());
     if (std::exchange(last_run, run) != run) keys = keys_of(run);
     const Json* actual = keys.find(claim.name);

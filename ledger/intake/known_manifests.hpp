@@ -1,11 +1,14 @@
 #pragma once
 
+#include <mutex>
+
 #include "ledger/intake/shelved_inputs.hpp"
 #include "ledger/rules/view.hpp"
 
 namespace kledger {
 
 /// The manifests at hand: those of some inputs, and those of a ledger if there is one.
+/// Thread-safe.
 class KnownManifests {
  public:
   KnownManifests(const ShelvedInputs& inputs, const View* ledger);
@@ -20,10 +23,12 @@ class KnownManifests {
 
  private:
   void bind_ids(const std::vector<Shelved>& manifests);
+  [[nodiscard]] std::size_t check_claims(std::size_t begin, std::size_t end) const;
   [[nodiscard]] std::optional<Facts> facts(const Digest& digest) const;
   [[nodiscard]] Json spec(const Digest& digest) const;
 
   const ShelvedInputs& inputs_;
+  mutable std::mutex ledger_mutex_;  // A view serves one thread at a time.
   const View* ledger_;
   std::unordered_map<std::string, Digest> ids_;
 };

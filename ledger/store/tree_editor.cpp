@@ -53,12 +53,19 @@ const TreeEntries& TreeEditor::write(Pack& pack) {
   return root_.entries;
 }
 
+void TreeEditor::write_folder(std::string_view name, Pack& pack) {
+  if (const auto child = root_.open.find(name); child != root_.open.end())
+    write_child(root_, child->first, *child->second, pack);
+}
+
 void TreeEditor::write_below(Folder& folder, Pack& pack) {
-  for (const auto& [name, child] : folder.open) {
-    if (!std::exchange(child->changed, false)) continue;
-    write_below(*child, pack);
-    folder.entries[name] = pack.add_tree(child->entries);
-  }
+  for (const auto& [name, child] : folder.open) write_child(folder, name, *child, pack);
+}
+
+void TreeEditor::write_child(Folder& parent, const std::string& name, Folder& child, Pack& pack) {
+  if (!std::exchange(child.changed, false)) return;
+  write_below(child, pack);
+  parent.entries[name] = pack.add_tree(child.entries);
 }
 
 void TreeEditor::forget(std::string_view path) {

@@ -21,6 +21,9 @@ class TreeEditor {
   /// Adds the changed folders to `pack`, all but the root, whose entries it returns.
   const TreeEntries& write(Pack& pack);
 
+  /// Does the part of write() that is under the top folder `name`, which ends with a slash.
+  void write_folder(std::string_view name, Pack& pack);
+
   /// Frees the memory of a folder that has been written and will not change again.
   void forget(std::string_view path);
 
@@ -33,6 +36,7 @@ class TreeEditor {
 
   Folder& change_parent_of(std::string_view& path);
   static void write_below(Folder& folder, Pack& pack);
+  static void write_child(Folder& parent, const std::string& name, Folder& child, Pack& pack);
 
   Path repository_;
   Folder root_;

@@ -39,7 +39,17 @@ void Batch::add_full_bundles() {
 }
 
 TreeEntries Batch::seal() {
+  finish_files();
+  // The records' folders take about as long as the map, and the two share nothing.
+  Pipeline<std::monostate> folders([](std::monostate) {});
+  folders.add([this] {
+    put_files_in_tree();
+    tree_.write_folder("records/", pack_);
+    return std::monostate();
+  });
   log_.add_index_entry(at_);
+  folders.finish();
+
   add_full_bundles();
   for (const Tile& tile : new_tiles(old_size_, log_.size())) {
     add_tile(tile);
@@ -50,10 +60,8 @@ TreeEntries Batch::seal() {
       if (tile.level == 0) tree_.remove_folder(tile.bundle().path() + ".p");
     }
   }
-  PackedFiles rest = compress(waiting_);
-  compressing_.finish();
-  store(std::move(rest));
-  for (const auto& [path, blob] : stored_) tree_.put(path, blob);
+  finish_files();
+  put_files_in_tree();
   TreeEntries root = tree_.write(pack_);
   for (std::uint64_t n = old_size_ / tile_width; n < log_.size() / tile_width; ++n)
     tree_.forget(records_folder(n));
@@ -72,6 +80,17 @@ void Batch::add_file(File file) {
   if (waiting_bytes_ < bytes_per_task) return;
   compressing_.add([files = std::exchange(waiting_, {})] { return compress(files); });
   waiting_bytes_ = 0;
+}
+
+void Batch::finish_files() {
+  PackedFiles rest = compress(std::exchange(waiting_, {}));
+  waiting_bytes_ = 0;
+  compressing_.finish();
+  store(std::move(rest));
+}
+
+void Batch::put_files_in_tree() {
+  for (const auto& [path, blob] : std::exchange(stored_, {})) tree_.put(path, blob);
 }
 
 Batch::PackedFiles Batch::compress(const std::vector<File>& files) {

@@ -36,6 +36,8 @@ class Batch : Pinned {
   void add_file(File file);
   void add_tile(const Tile& tile);
   void add_full_bundles();
+  void finish_files();
+  void put_files_in_tree();
   void store(PackedFiles files);
   static PackedFiles compress(const std::vector<File>& files);
 
