@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <mutex>
+#include <thread>
 
 #include "ledger/base/errors.hpp"
 #include "ledger/store/file_tree.hpp"
@@ -131,7 +132,7 @@ class GitTree final : public FileTree {
       if (!reader) reader = std::make_unique<Reader>(repository_);
       auto bytes = reader->read(top_, path);
       const std::scoped_lock lock(mutex_);
-      idle_.push_back(std::move(reader));
+      idle_[std::this_thread::get_id()] = std::move(reader);
       return bytes;
     });
   }
@@ -150,17 +151,15 @@ class GitTree final : public FileTree {
  private:
   std::unique_ptr<Reader> take_idle_reader() const {
     const std::scoped_lock lock(mutex_);
-    if (idle_.empty()) return nullptr;
-    std::unique_ptr<Reader> reader = std::move(idle_.back());
-    idle_.pop_back();
-    return reader;
+    return std::move(idle_[std::this_thread::get_id()]);
   }
 
   Path repository_;
   TreeEntries top_;
   std::string message_;
   mutable std::mutex mutex_;
-  mutable std::vector<std::unique_ptr<Reader>> idle_;
+  // A thread reads on in the same folder, so it gets the same reader back.
+  mutable std::map<std::thread::id, std::unique_ptr<Reader>> idle_;
 };
 
 }  // namespace
