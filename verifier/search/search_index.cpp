@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <map>
 #include <mutex>
+#include <ranges>
 #include <set>
 
 #include <sys/resource.h>
@@ -60,6 +61,25 @@ struct Progress {
   }
 };
 
+// Only a maintainer or a runner can sign a decision, so a flood of notes need not be opened.
+Positions possible_decisions(const Snapshot& log, Position begin, Position end) {
+  std::set<std::string> signers;
+  for (const auto& enacted : std::views::reverse(log.policies().enacted)) {
+    for (const Member& member : enacted.policy->members) {
+      if (member.has_role(Role::maintainer) || member.has_role(Role::runner))
+        signers.insert(member.key.fingerprint());
+    }
+    if (enacted.position < begin) break;
+  }
+  Positions positions;
+  for (const std::string& signer : signers) {
+    std::ranges::copy_if(log.statements_signed_by(signer, begin, end - begin),
+                         std::back_inserter(positions),
+                         [end](Position position) { return position < end; });
+  }
+  return positions;
+}
+
 // Returns the first entries of the records that the entries from `begin` up to `end` may change.
 std::set<Position> records_touched(const Transaction& stored, const Snapshot& log, Position begin,
                                    Position end) {
@@ -76,9 +96,9 @@ std::set<Position> records_touched(const Transaction& stored, const Snapshot& lo
     });
   };
   for (Position position = begin; position < end; ++position) {
-    const Entry entry = log.entry(position);
-    if (entry.is_admitted()) touch(entry.digest);
-    if (entry.kind != Kind::statement) continue;
+    if (const Entry entry = log.entry(position); entry.is_admitted()) touch(entry.digest);
+  }
+  for (const Position position : possible_decisions(log, begin, end)) {
     const auto statement = log.statement(position);
     const std::vector<LookupKey> keys = keys_of(*statement);
     for (const Subject& subject : statement->subjects) {
