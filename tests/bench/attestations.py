@@ -5,7 +5,15 @@ import shutil
 import sys
 
 from harness import Background, Ledger
-from measure import NO_QUOTAS, alternate, cpu_seconds, duration, post_attestations, rate, settle
+from measure import (
+    NO_QUOTAS,
+    alternate,
+    cpu_seconds,
+    duration,
+    post_attestations,
+    rate,
+    settle_with_search,
+)
 
 CLIENTS = (1, 16, 256, 1024, 2000)
 HEADINGS = (
@@ -26,7 +34,7 @@ def load(server, url, runs, clients, seconds, most_a_second):
 def load_kledger(bench, clients):
     ledger = Ledger.create(bench.new_path(), *bench.inputs)
     with ledger.serve(*NO_QUOTAS) as daemon:
-        settle(daemon)
+        settle_with_search(daemon)
         most = min(500 * clients, 20_000)
         result = load(daemon, daemon.url, bench.runs, clients, bench.seconds, most)
     assert int(ledger.file("checkpoint").splitlines()[1]) > result["count"]

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from harness import ORIGIN, run, wait_for
+from harness import ORIGIN, get, run, wait_for
 
 NO_QUOTAS = [f"--notes-per-{what}=100000000" for what in ("key", "address", "run")]
 
@@ -57,6 +57,12 @@ def settle(server, watch=lambda: None):
         return len(used) > 10 and used[-1] - used[-11] < 0.015
 
     wait_for(is_idle, "an idle server", seconds=900, pause=0.05)
+
+
+def settle_with_search(daemon):
+    """As settle(). A new ledger's search index would otherwise be made during the measurement."""
+    get(f"{daemon.url}/v1/records?search=fictional")
+    settle(daemon)
 
 
 def post_attestations(url, runs, clients, seconds, most, pause="0s"):

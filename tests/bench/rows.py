@@ -15,7 +15,7 @@ from measure import (
     duration,
     post_attestations,
     rate,
-    settle,
+    settle_with_search,
     timed,
     timed_closely,
     verdict,
@@ -116,7 +116,7 @@ def proving(bench):
             file = site / path[1:]
             file.parent.mkdir(parents=True)
             file.write_bytes(get(daemon.url + path))
-        settle(daemon)
+        settle_with_search(daemon)
 
         def read(url):
             return wrk(url, paths, 64, bench.seconds, scratch)["rate"]
@@ -161,7 +161,7 @@ def verifying(bench):
 
 def mirroring(bench):
     with bench.ledger.serve() as daemon:
-        settle(daemon)
+        settle_with_search(daemon)
         trust, remote = bench.ledger.trust, f"{daemon.url}/ledger.git"
         mine, peer = alternate(
             bench.turns,
