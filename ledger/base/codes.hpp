@@ -153,6 +153,7 @@ constexpr Code operation_mismatch{"OPERATION_MISMATCH"};
 constexpr Code supersession_skipped{"SUPERSESSION_SKIPPED"};
 constexpr Code level_lower{"LEVEL_LOWER"};
 constexpr Code older_export{"OLDER_EXPORT"};
+constexpr Code retraction_withdrawn{"RETRACTION_WITHDRAWN"};
 constexpr Code corrections_pending{"CORRECTIONS_PENDING"};
 
 }  // namespace code

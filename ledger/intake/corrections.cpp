@@ -10,6 +10,8 @@
 namespace kledger {
 namespace {
 
+constexpr std::string_view upstream_nonce = "upstream:";
+
 class CorrectionPlanner {
  public:
   CorrectionPlanner(const View& ledger, const ShelvedInputs& inputs, const KnownManifests& known,
@@ -83,7 +85,7 @@ class CorrectionPlanner {
 
   // The nonce names the upstream event, so that one which a maintainer has undone stays undone.
   bool draft(Correction source, Draft correction, std::string_view reason, std::string_view event) {
-    const std::string nonce = "upstream:" + Digest::of(event).hex().substr(0, 32);
+    const std::string nonce = Digest::of(event).hex().substr(0, 32).insert(0, upstream_nonce);
     for (const Position position :
          ledger_.lookup(LookupKey::decisions(correction.subjects.front().digest))) {
       if (ledger_.statement(position)->nonce == nonce) return false;
@@ -124,6 +126,31 @@ std::vector<NeededCorrection> plan_corrections(const ShelvedInputs& inputs,
   CorrectionPlanner planner(ledger, inputs, known, warnings);
   for (const Correction& row : inputs.corrections) planner.add(row);
   return planner.take();
+}
+
+void withdraw_retractions(const ShelvedInputs& inputs, const View& ledger,
+                          std::vector<Correction>& waiting, std::vector<Warning>& warnings) {
+  std::set<Digest> retracted;
+  for (const Correction& row : inputs.corrections) {
+    if (!row.retracted_at.empty()) retracted.insert(row.record);
+  }
+  const auto is_active = [&](const Shelved* run) {
+    return run != nullptr && run->from_export && is_run(run->record.kind) &&
+           !retracted.contains(run->record.digest);
+  };
+  std::erase_if(waiting, [&](const Correction& row) {
+    return !row.retracted_at.empty() && is_active(inputs.find(row.record));
+  });
+  for (const Shelved& run : inputs.candidates) {
+    if (!is_active(&run)) continue;
+    const auto retraction = lifecycle_of(ledger, run.record.digest).retraction;
+    if (!retraction || !ledger.statement(retraction->position)->nonce.starts_with(upstream_nonce))
+      continue;
+    warnings.push_back({code::retraction_withdrawn,
+                        fmt::format("KernelIndex no longer retracts {0}; a maintainer can follow "
+                                    "that with `kledger reinstate {0}`",
+                                    run.record.digest.str())});
+  }
 }
 
 }  // namespace kledger

@@ -19,4 +19,9 @@ std::vector<NeededCorrection> plan_corrections(const ShelvedInputs& inputs,
                                                const KnownManifests& known, const View& ledger,
                                                std::vector<Warning>& warnings);
 
+/// Follows the runs that a whole and current export calls active: takes their retractions out of
+/// `waiting`, and warns of those that have been signed already.
+void withdraw_retractions(const ShelvedInputs& inputs, const View& ledger,
+                          std::vector<Correction>& waiting, std::vector<Warning>& warnings);
+
 }  // namespace kledger

@@ -155,6 +155,10 @@ ImportPlan plan_import(ShelvedInputs inputs, const View& ledger, const ImportOpt
     plan.newest_export = inputs.exports.back();
     plan.last_export = last_export_in(ledger);
   }
+  std::vector<Correction> waiting = options.waiting;
+  if (plan.newest_export && plan.newest_export->is_whole && !comes_late(plan))
+    withdraw_retractions(inputs, ledger, waiting, plan.warnings);
+  std::ranges::move(waiting, std::back_inserter(inputs.corrections));
 
   {
     const KnownManifests known(inputs, &ledger);

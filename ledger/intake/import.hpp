@@ -11,8 +11,9 @@
 namespace kledger {
 
 struct ImportOptions {
-  bool allow_older = false;        ///< Whether an older export may replace newer listings.
-  bool leave_corrections = false;  ///< Whether corrections wait for a maintainer.
+  bool allow_older = false;           ///< Whether an older export may replace newer listings.
+  bool leave_corrections = false;     ///< Whether corrections wait for a maintainer.
+  std::vector<Correction> waiting{};  ///< Those that an earlier import left for one.
 };
 
 /// What an import would add to a ledger. All that could refuse it has been checked.

@@ -65,9 +65,14 @@ bool InputFile::download(const std::string& url, bool may_be_absent) {
   label_ = input_label(without_query(url));
   const HttpClient::Reply reply = HttpClient(url, download_time).get_patiently("");
   // A bucket that may not be listed answers 403 for a file that it lacks.
-  if (may_be_absent && (reply.status == 404 || reply.status == 403)) return false;
+  const bool is_hosts_page =
+      reply.type.starts_with("text/html") && trim(reply.body).starts_with('<');
+  if (may_be_absent && (reply.status == 404 || reply.status == 403 || is_hosts_page)) return false;
   if (reply.status != 200)
     throw uncheckable(code::server_error, "cannot fetch {}: status {}", label_, reply.status);
+  if (is_hosts_page || reply.body.empty())
+    throw uncheckable(code::server_error, "cannot fetch {}: the host sent {}", label_,
+                      is_hosts_page ? "a web page, and may want a login" : "nothing");
   downloads_ = std::make_unique<TemporaryFolder>();
   path_ = downloads_->path() / "download";
   Descriptor::open(path_, O_WRONLY | O_CREAT).write_all(reply.body, path_);

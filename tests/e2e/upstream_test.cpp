@@ -1,5 +1,6 @@
 // Following KernelIndex: its exports, its latest.json, and the scheduled job.
 
+#include "ledger/base/text.hpp"
 #include "ledger/intake/text_file.hpp"
 #include "ledger/json/yaml.hpp"
 #include "ledger/system/compression.hpp"
@@ -275,6 +276,45 @@ TEST_CASE("Corrections wait until they are signed, and overwrite no other file",
                 "waiting"})["pendingCorrections"] == 1);
   CHECK(box.ok({"import", "waiting"})["superseded"] == 1);
   CHECK(box.ok({"show", id(1)})["supersededBy"] == digest(run(2)));
+}
+
+TEST_CASE("A retraction that upstream withdraws stops waiting, unless the export is old", "[e2e]") {
+  const Sandbox box;
+  box.init({});
+  const auto pending_after = [&](const FictionalExport& catalog, int day) {
+    return box.ok(
+        {"import", release_export(catalog, day), "--corrections", "waiting"})["pendingCorrections"];
+  };
+  CHECK(pending_after({.retraction_reason = "A mistake"}, 2) == 1);
+  CHECK(pending_after({}, 1) == 1);
+  CHECK(pending_after({}, 3) == 0);
+}
+
+TEST_CASE("A signed retraction is questioned only if it was upstream's", "[e2e]") {
+  const Sandbox box;
+  box.init({});
+  box.ok({"import", release_export({.runs = 2, .retraction_reason = "A mistake"}, 1)});
+  box.ok({"retract", id(2), "--reason", "The maintainers' own"});
+  const Json warnings = box.ok({"import", release_export({.runs = 2}, 2)})["warnings"];
+  REQUIRE(warnings.items().size() == 1);
+  CHECK(contains(warnings.item(0)["message"].text(), "reinstate " + digest(run(1)).str()));
+}
+
+TEST_CASE("A web page in place of an export is a failed download", "[e2e]") {
+  const Sandbox box;
+  box.init({});
+  const FakeServer host([](const Request& request) {
+    const Response found = serve_from(".", request);
+    return found.status == 200 ? found : Response{200, "text/html", "<h1>Sign in</h1>"};
+  });
+  const Words import{"import", host.url() + "/latest.json"};
+  CHECK(box(import).outcome() == "3 SERVER_ERROR");
+  make_folders("far");
+  Json pointer = pointer_to("far/export.gz", FictionalExport().text(), 1);
+  file("latest.json", pretty(pointer));
+  CHECK(box(import).outcome() == "3 SERVER_ERROR");
+  file("latest.json", pretty(pointer.set("url", host.url() + "/far/export.gz")));
+  CHECK(box.ok(import)["added"] == 1);
 }
 
 TEST_CASE("A retraction's reason is stored without the JSON around it", "[e2e]") {

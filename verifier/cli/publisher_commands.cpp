@@ -9,6 +9,7 @@
 #include "ledger/intake/intake.hpp"
 #include "ledger/intake/text_file.hpp"
 #include "ledger/json/print.hpp"
+#include "verifier/cli/alarm_warning.hpp"
 #include "verifier/cli/import_report.hpp"
 #include "verifier/cli/session.hpp"
 
@@ -51,13 +52,14 @@ ShelvedInputs read_everything(const Arguments& arguments, const Path& scratch_fo
   return inputs;
 }
 
-// What an earlier import left stays until it is signed, whatever export comes next.
-void read_waiting_corrections(const std::string& file, Annotations& inputs) {
-  if (!is_present(file)) return;
+std::vector<Correction> read_waiting_corrections(const std::string& file) {
+  std::vector<Correction> waiting;
+  if (!is_present(file)) return waiting;
   split_json_values(read_text(file), {input_label(file)},
                     [&](std::string_view line, const Place& place) {
-                      inputs.corrections.push_back(read_correction(parse_json(line, place), place));
+                      waiting.push_back(read_correction(parse_json(line, place), place));
                     });
+  return waiting;
 }
 
 void leave_corrections(const std::string& file, const std::vector<Correction>& left) {
@@ -103,9 +105,12 @@ void require_trusted_copy(Session& session, const Snapshot& log) {
 ImportPlan plan_against_ledger(Session& session, ShelvedInputs inputs, const Signer* signer) {
   const Snapshot log(session.ledger().ledger().index());
   require_trusted_copy(session, log);
-  ImportPlan plan = plan_import(std::move(inputs), log,
-                                {.allow_older = session.arguments.has("--allow-older"),
-                                 .leave_corrections = session.arguments.has("--corrections")});
+  const Arguments& arguments = session.arguments;
+  ImportPlan plan =
+      plan_import(std::move(inputs), log,
+                  {.allow_older = arguments.has("--allow-older"),
+                   .leave_corrections = arguments.has("--corrections"),
+                   .waiting = read_waiting_corrections(arguments.text("--corrections"))});
   if (signer != nullptr) plan.require_roles(signer->public_key(), log.policies().latest());
   return plan;
 }
@@ -128,7 +133,6 @@ int import_files(Session& session) {
                                : session.signer(Session::KeyDefault::maintainer);
   ShelvedInputs inputs = read_everything(arguments, index_folder(ledger.location()));
   if (lands) ledger.begin_writing();
-  if (!corrections_file.empty()) read_waiting_corrections(corrections_file, inputs);
   const ResidentLimit limit(ledger.ledger().index(), mapped_while_importing);
   ImportPlan plan = plan_against_ledger(session, std::move(inputs), signer.get());
   const ImportReport report(plan, lands, corrections_file);
@@ -148,7 +152,7 @@ int last_import(Session& session) {
   require_trusted_copy(session, log);
   const auto last = last_export_in(log);
   if (!session.wants_json()) print_last_export(last);
-  return session.finish({{"lastExport", last}});
+  return finish_reading(session, {{"lastExport", last}});
 }
 
 int heartbeat(Session& session) {
