@@ -132,6 +132,17 @@ TEST_CASE("A follower stops when asked, though its upstream has told it to wait"
   CHECK(requests == 1);
 }
 
+TEST_CASE("A fetch that outlasts --max-lag is an alarm before it ends", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  box.ok({"mirror", "L", "M", "--trust", "trust"});
+  const FakeServer upstream(
+      [](const Request&) { return Response{429, text_type, "", {{"Retry-After", "100"}}}; });
+  const Daemon mirror(box, {"--ledger", "M", "--follow", upstream.url(), "--interval", "20ms",
+                            "--max-lag", "20ms"});
+  CHECK(raises(mirror, "FETCH_OVERDUE"));
+}
+
 TEST_CASE("A follower that dies is an alarm", "[e2e]") {
   const Sandbox box;
   box.init();

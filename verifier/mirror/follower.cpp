@@ -145,7 +145,8 @@ void Follower::save_state(bool is_news) try {
   if (!is_news && now() - saved_at_ < state_saving_interval) return;
   state_.overdue_at.reset();
   if (state_.expects_follower) {
-    state_.overdue_at = now() + options_.interval + std::max(tolerated_lag(), longest_usual_fetch);
+    state_.overdue_at = now() + state_saving_interval + options_.interval +
+                        options_.max_lag.value_or(std::max(tolerated_lag(), longest_usual_fetch));
   } else if (options_.max_lag) {
     state_.overdue_at = now() + *options_.max_lag;
   }
