@@ -94,6 +94,30 @@ TEST_CASE("A citation made from a static copy verifies against it", "[e2e]") {
   CHECK(site.requests < 100);
 }
 
+TEST_CASE("A reader is told when the whole log must be fetched", "[e2e]") {
+  const PublishedLedger site;
+  CHECK_FALSE(site.ask({"verify", target().str()}).says("whole log"));
+  std::filesystem::remove_all("site/proofs/root");
+  const Ran ran = site.ask({"verify", target().str()});
+  CHECK((ran.exit_code == 0 && ran.says("whole log")));
+}
+
+TEST_CASE("An export says why it cannot extend the copy that is there", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  copy_folder("L", "behind");
+  box.ok({"heartbeat"});
+  box.ok({"export", "site"});
+  box.ok({"init", "other", "--origin", "example.org/other"});
+  CHECK(box({"export", "site", "--ledger", "behind"}).outcome() == "1 REPOSITORY_BEHIND");
+  CHECK(box({"export", "site", "--ledger", "other"}).says("another ledger"));
+  file("site/checkpoint", "");
+  CHECK(box({"export", "site"}).says("delete site/checkpoint"));
+  std::filesystem::remove("site/checkpoint");
+  box.ok({"export", "site"});
+  CHECK(box.ok({"audit", "--ledger", "site", "--trust", "trust"})["size"] == box.size());
+}
+
 TEST_CASE("A note that is sent to a static copy is told where to go", "[e2e]") {
   const PublishedLedger site;
   const Ran ran =

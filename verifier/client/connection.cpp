@@ -87,6 +87,9 @@ std::string Connection::get(const std::string& path, const Parameters& query) {
   if (location_.is_remote() && !static_host_) body = ask_server(path, query);
   if (static_host_) body = static_host_->get({"GET", path, query});
   if (body) return std::move(*body);
+  if (static_host_ && !static_host_->has_proofs() && !is_fresh_)
+    log_line("{} has no proofs/ for its checkpoint, so the whole log is fetched and audited",
+             location_.name());
   const Ledger& opened = ledger();
   if (!router_) add_read_routes(router_.emplace(), opened, search_.emplace(opened.index()));
   return router_->handle({"GET", path, query}).body;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "ledger/base/errors.hpp"
+#include "ledger/base/text.hpp"
 #include "ledger/index/log_reader.hpp"
 #include "ledger/rules/authority.hpp"
 #include "ledger/store/repository.hpp"
@@ -26,13 +27,26 @@ bool is_scaffolding(const fs::directory_entry& file) {
          (!file.is_directory() && (stem.starts_with('_') || std::ranges::count(usual, stem) > 0));
 }
 
+std::optional<Checkpoint> checkpoint_in(const Path& folder) try {
+  const auto note = read_file_if_any(folder / checkpoint_path);
+  return note ? std::optional(Checkpoint::parse(*note)) : std::nullopt;
+} catch (const Error& error) {
+  if (error.failure() != Failure::refused) throw;
+  throw error.at(fmt::format("delete {}, and export again", (folder / checkpoint_path).string()));
+}
+
 // Returns the size of the export that is there.
 std::uint64_t require_own_folder(const Path& folder, const Checkpoint& latest,
                                  const Snapshot& log) {
-  if (const auto note = read_file_if_any(folder / checkpoint_path)) {
-    const Checkpoint earlier = Checkpoint::parse(*note);
-    if (earlier.size() <= latest.size() && tree_root(earlier.size(), log) == earlier.head().root)
-      return earlier.size();
+  if (const auto earlier = checkpoint_in(folder)) {
+    if (earlier->origin() != latest.origin())
+      throw refused(code::already_exists, "{} holds a static copy of another ledger, {}",
+                    folder.string(), excerpt(earlier->origin()));
+    if (earlier->size() > latest.size())
+      throw refused(code::repository_behind,
+                    "{} holds a static copy of {} entries, and this ledger has only {}",
+                    folder.string(), earlier->size(), latest.size());
+    if (tree_root(earlier->size(), log) == earlier->head().root) return earlier->size();
     throw refused(code::fork, "{} holds a static copy that this ledger does not extend",
                   folder.string());
   }
