@@ -29,6 +29,11 @@ Digest comparison_key(const Facts& run, const Facts& workload) {
                         R"(","v":1,"workload":")", run.workload.str(), R"("})"}));
 }
 
+std::uint64_t accelerators_in(const Json& run) {
+  const Json& topology = run["topology"];
+  return topology["acceleratorsPerNode"].count() * topology["nodeCount"].count();
+}
+
 Json serving_cohort(const Json& run, const Json& model, const Json& workload) {
   const Json& topology = run["topology"];
   const std::vector<std::string> protocol_key{

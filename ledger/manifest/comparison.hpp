@@ -12,4 +12,7 @@ Digest comparison_key(const Facts& run, const Facts& workload);
 /// What serving runs must share to be compared. Takes the `spec` of each manifest.
 Json serving_cohort(const Json& run, const Json& model, const Json& workload);
 
+/// Returns how many accelerators a serving run used, and 0 for any other run.
+std::uint64_t accelerators_in(const Json& run);
+
 }  // namespace kledger

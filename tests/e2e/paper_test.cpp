@@ -200,6 +200,15 @@ TEST_CASE("The sample papers give their results in every format", "[data]") {
       CHECK(quoted + flagged[quoted] == quoted + "doubtful");
   }
 
+  // This run gave 27,803.9 tokens/s on 8 GPUs.
+  const auto per_gpu = [&](const char* rate) {
+    const std::string text =
+        fmt::format("It serves {} tokens/s per GPU (KernelIndex run sha256:d3fb8f99cc01).", rate);
+    return box.ok({"verify", file("rate.md", text)})["summary"];
+  };
+  CHECK(per_gpu("3,475")["numbersConfirmed"] == 1);
+  CHECK(per_gpu("27,804")["doubtful"] == 1);
+
   for (const Json& snippet : parse_json_lines(read_file(data_path("papers/snippets.jsonl")))) {
     INFO(snippet["text"].text());
     const Ran ran = box({"verify", "--json", file(snippet["file"].text(), snippet["text"].text())});

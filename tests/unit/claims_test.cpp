@@ -66,10 +66,44 @@ TEST_CASE("A value that may be about something else is never contradicted", "[un
        {"[2] took 25 µs before its loads were vectorised.", "B value doubtful"},
        {"[2] takes 320 µs across all 32 layers.", "B value doubtful"},
        {"[2] is fast. It takes 15 µs.", "B value doubtful"},
+       {"The gap between Doe [1] and Roe [2] is 2.5 µs.", "B value doubtful"},
+       {"A port of Roe's kernel [2] takes 8.1 µs.", "B value doubtful"},
+       {"We compare against [2]. It takes 15 µs.", "B value doubtful"},
        {"Both take 8.1 µs [2, 9].", "B value doubtful"},
        {"It has a p99 of 19 µs [2].", "B value doubtful"},
        {"It takes 370 µs [3].", "C value doubtful"},
        {"One takes 12.6 µs [1] and one 10.0 µs [2].", "A value doubtful, B value doubtful"}});
+}
+
+TEST_CASE("A number that happens to agree does not excuse a wrong one", "[unit]") {
+  check_readings(
+      {{"Ours takes 12.6 µs, while prior work [2] takes 16.2 µs.", "B value doubtful"},
+       {"| K | Theirs (µs) | Ours (µs) |\n|-|-|-|\n| b [2] | 16.2 | 12.6 |", "B value doubtful"},
+       {"[1] and [2] take 12.6 and 10.0 µs, respectively.", "A value doubtful, B value doubtful"},
+       {"[1] and [2] take 10.0 and 12.6 µs, respectively.", "A value confirmed, B value confirmed"},
+       {"[1] and [2] both take 10.0 µs.", "A value confirmed, B value doubtful"},
+       {"It takes over 13 µs [2].", "B value doubtful"},
+       {"It takes under 0.37 ms [2] and under 0.4 ms [3].", "C value confirmed"}});
+}
+
+TEST_CASE("A doubt names the value that was given to the run", "[unit]") {
+  const auto rows = CitedRuns().check("Ours cuts the time from 16.2 µs (<B>) to 8.1 µs.");
+  CHECK(rows.at(0).claims.at(0).quoted == "16.2 µs");
+}
+
+TEST_CASE("A table's headings may be in its first rows, or in its caption", "[unit]") {
+  check_readings({{"| K | Latency |\n|-|-|\n| | (µs) |\n| b [2] | 16.2 |", "B value contradicted"},
+                  {"| | | |\n|-|-|-|\n| | a [1] | b [2] |\n| Time (us) | 10.0 | 16.2 |",
+                   "A value confirmed, B value contradicted"},
+                  {"<table><caption>Latency in µs.</caption><tr><th><th>a [1]<th>b [2]"
+                   "<tr><td>conv<td>10.0<td>16.2</table>",
+                   "A value confirmed, B value contradicted"}});
+}
+
+TEST_CASE("Pandoc's fenced list of references is read", "[unit]") {
+  CHECK(CitedRuns().claims_in("It takes 16.2 µs (Roe 2026).\n\n::: {#refs .references}\n"
+                              "::: {#ref-roe .csl-entry}\nRoe, R. 2026.\n<<B>>.\n:::\n:::\n",
+                              "paper.md") == "B value contradicted");
 }
 
 TEST_CASE("Other numbers in a sentence are no claims", "[unit]") {

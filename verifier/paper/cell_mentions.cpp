@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "verifier/paper/citations.hpp"
 #include "verifier/paper/mentions.hpp"
 #include "verifier/paper/vocabulary.hpp"
 
@@ -22,7 +23,9 @@ std::string in_words(std::string_view number, std::string_view heading, std::str
     return fmt::format("SOL {}{}", number, contains(heading, "%") ? "%" : "");
   if (rank.is(heading)) return fmt::format("rank {}", number);
   const auto found = unit_in_caption.find_all(caption);
-  return found.size() == 1 && speed.is_in(heading)
+  // Where a column is headed by a citation, only the caption can say what it holds.
+  const bool is_cited = heading.find(MarkedText::mask) != std::string_view::npos;
+  return found.size() == 1 && (speed.is_in(heading) || (is_cited && speed.is_in(caption)))
              ? fmt::format("{} {}", number, found.front().groups[1])
              : "";
 }
@@ -36,6 +39,7 @@ std::vector<Mention> find_cell_mentions(std::string_view cell, std::string_view 
   static const Pattern other_quantity = pattern_of(R"(\b<OTHER>|10\^)");
   static const Pattern share(R"((?i)(?:/ ?|per )(?:GPU|accel|token|element|user|node))");
   static const Pattern statistic = pattern_of(R"(\b<STATISTIC>\b)");
+  static const Pattern per_gpu = pattern_of("<PER_GPU>");
   if (other_quantity.is_in(heading)) return {};
   const auto number = bare_number.find(cell);
   std::vector<Mention> found =
@@ -46,6 +50,7 @@ std::vector<Mention> find_cell_mentions(std::string_view cell, std::string_view 
       mention.end = mention.begin + number->groups[1].size();
     }
     mention.may_be_other_quantity |= share.is_in(heading);
+    mention.is_per_accelerator |= per_gpu.is_in(heading);
     if (const auto named = statistic.find(heading); named && mention.statistic.empty())
       mention.statistic = to_lower(named->groups[0]);
   }

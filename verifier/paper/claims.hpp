@@ -24,6 +24,7 @@ struct TiedMention {
   Mention mention;
   Where where;
   std::vector<Link> links{};  ///< The likeliest first. With none, it can only be confirmed.
+  bool is_paired = false;     ///< A word such as "respectively" gives it to its one link.
 };
 
 /// A speed-up of one cited run over another, or the plain word that it is faster.

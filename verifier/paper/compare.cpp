@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "ledger/manifest/comparison.hpp"
 #include "verifier/paper/pattern.hpp"
 #include "verifier/verdict/readable.hpp"
 #include "verifier/verdict/sections.hpp"
@@ -11,6 +12,7 @@ namespace {
 
 // How far "about" reaches.
 constexpr double rough_share = 0.1;
+constexpr double slack_of_a_bound = 0.01;
 
 // The slack covers binary rounding only, so that a value exactly half way is right both ways.
 bool rounds_to(double actual, const PrintedNumber& printed) {
@@ -31,7 +33,16 @@ bool is_loosely(double actual, PrintedNumber printed) {
 
 Agreement::Level level_of(const Mention& mention, double actual) {
   const auto any = [&](auto holds) { return std::ranges::any_of(mention.readings, holds); };
-  if (any([&](const PrintedNumber& printed) { return rounds_to(actual, printed); }))
+  // "Under 1 ms" is false of 1.07 ms, though that rounds to 1.
+  const auto breaks_bound = [&](const PrintedNumber& printed) {
+    const double excess = (actual - printed.value) / actual;
+    return mention.kind == ClaimKind::value &&
+           ((mention.hedge == Mention::Hedge::at_most && excess > slack_of_a_bound) ||
+            (mention.hedge == Mention::Hedge::at_least && excess < -slack_of_a_bound));
+  };
+  if (any([&](const PrintedNumber& printed) {
+        return rounds_to(actual, printed) && !breaks_bound(printed);
+      }))
     return Agreement::agrees;
   const bool holds = any([&](const PrintedNumber& printed) {
     switch (mention.hedge) {
@@ -66,6 +77,17 @@ std::vector<Measurement> measurements_of(const Present& run) {
   return all;
 }
 
+// Turns a serving run's rates into those of one of its accelerators.
+std::vector<Measurement> for_each_accelerator(std::vector<Measurement> all, const Present& run) {
+  const std::uint64_t count = accelerators_in(run.spec);
+  for (Measurement& measured : all) {
+    if (count < 2 || time_unit_exponent(measured.unit)) continue;
+    measured.value /= static_cast<double>(count);
+    measured.statistic = fmt::format("for each of {} GPUs", count);
+  }
+  return all;
+}
+
 std::string statistic_called(std::string_view word) {
   if (word.starts_with("geo")) return "geomean";
   if (word == "average") return "mean";
@@ -95,7 +117,9 @@ bool names_another_metric(const Mention& mention, const Measurement& measured,
 }
 
 std::optional<Agreement> compare_value(const Mention& mention, const Present& run) {
-  const std::vector<Measurement> all = measurements_of(run);
+  const std::vector<Measurement> all = mention.is_per_accelerator
+                                           ? for_each_accelerator(measurements_of(run), run)
+                                           : measurements_of(run);
   if (all.empty()) {
     // KernelIndex prints a run that measured nothing as zero.
     if (!mention.readings.empty() && mention.readings.front().value == 0) return std::nullopt;

@@ -51,9 +51,14 @@ class PassageJudge {
                                  result_of(agreement, tie), tied.where});
   }
 
-  [[nodiscard]] static bool is_firmly_of(const TiedMention& tied, std::size_t marker) {
-    return !tied.links.empty() && tied.links.front().tie == Tie::firm &&
+  [[nodiscard]] static bool is_likeliest_of(const TiedMention& tied, std::size_t marker,
+                                            Tie least) {
+    return !tied.links.empty() && tied.links.front().tie >= least &&
            tied.links.front().marker == marker;
+  }
+
+  [[nodiscard]] static bool is_firmly_of(const TiedMention& tied, std::size_t marker) {
+    return is_likeliest_of(tied, marker, tied.is_paired ? Tie::attached : Tie::firm);
   }
 
   // Two values that have swapped places each agree with the other's record. That is a doubt.
@@ -62,6 +67,9 @@ class PassageJudge {
     if (records_[citation] == nullptr || settled_.contains(citation)) return;
     const bool has_its_own = std::ranges::any_of(
         mentions, [&](const TiedMention* tied) { return is_firmly_of(*tied, marker); });
+    const bool has_one_attached = std::ranges::any_of(mentions, [&](const TiedMention* tied) {
+      return is_likeliest_of(*tied, marker, Tie::attached);
+    });
     std::optional<Doubt> best;
     for (const TiedMention* tied : mentions) {
       const auto agreement = compare(tied->mention, *records_[citation]);
@@ -69,10 +77,11 @@ class PassageJudge {
       const bool is_anothers = !tied->links.empty() &&
                                is_firmly_of(*tied, tied->links.front().marker) &&
                                !is_firmly_of(*tied, marker);
-      if (is_anothers && has_its_own) {
+      const bool is_the_authors = !tied->links.empty() && tied->links.front().tie == Tie::remote;
+      if ((is_anothers && has_its_own) || (is_the_authors && has_one_attached)) {
         unsure_.insert(citation);
       } else if (agreement->level == Agreement::agrees ||
-                 (!tied->links.empty() && tied->links.front().marker == marker)) {
+                 is_likeliest_of(*tied, marker, Tie::remote)) {
         explained_.insert(tied);
         if (!best || agreement->level < best->agreement.level || is_firmly_of(*tied, marker))
           best = {tied, *agreement, Tie::loose};

@@ -132,6 +132,8 @@ class MentionFinder {
     } else if (const auto said = adjective.find(lead(value.begin))) {
       value.statistic = to_lower(said->groups[1]);
     }
+    static const Pattern per_gpu = pattern_of("^ *<PER_GPU>");
+    value.is_per_accelerator = per_gpu.is_in(tail(value.end));
     const auto per = share.find(tail(value.end));
     value.may_be_other_quantity = per && !whole_call.is(per->groups[1]);
   }

@@ -54,6 +54,7 @@ struct Mention {
   bool statistic_is_label =
       false;  ///< It stands in brackets after the value, as KernelIndex writes it.
   bool may_be_other_quantity = false;
+  bool is_per_accelerator = false;
   Hedge hedge = Hedge::exactly;
   Direction direction = Direction::unknown;
 };

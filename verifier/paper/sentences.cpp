@@ -93,9 +93,11 @@ void add_sequel(const MarkedText& text, const Sentence& cited, const Sentence& n
                 PaperClaims& claims) {
   static const Pattern pronoun(
       R"(^ *(?:Its?|Th(?:at|is|e same) (?:run|kernel|entry|submission|system|result)) )");
+  static const Pattern introduces(R"(^ *We (?:\w+ )?(?:compare|benchmark) (?:against|with|to) )");
   const std::string_view words = words_of(text, next);
+  const std::string_view earlier = words_of(text, cited);
   if (cited.markers.size() != 1 || !next.markers.empty() || !pronoun.is_in(words) ||
-      is_of_own_work(words) || is_of_own_work(words_of(text, cited)))
+      is_of_own_work(words) || (is_of_own_work(earlier) && !introduces.is_in(earlier)))
     return;
   Passage passage{{cited.markers.front()}};
   for (Mention& mention : mentions_between(text, next.begin, next.end)) {

@@ -22,12 +22,17 @@ bool names_a_baseline(std::string_view heading) {
   return baseline.is_in(heading);
 }
 
+bool names_the_authors(std::string_view heading) {
+  static const Pattern own(R"((?i)\b(?:ours?|this work|proposed)\b)");
+  return own.is_in(heading);
+}
+
 // A column of speed-ups is over some baseline, which is a run's own reference only if it says so.
 std::optional<Tie> tie_for(const Mention& mention, std::string_view heading, bool is_alone) {
   static const Pattern reference(R"((?i)\bref(?:erence)?\b)");
   static const Pattern level(R"((?i)evidence|level)");
-  static const Pattern own(R"((?i)\b(?:ours?|this work|proposed|measured|re-?run|reproduc\w+)\b)");
-  if (own.is_in(heading)) return std::nullopt;
+  static const Pattern repeated(R"((?i)\b(?:measured|re-?run|reproduc\w+)\b)");
+  if (names_the_authors(heading) || repeated.is_in(heading)) return std::nullopt;
   if (mention.kind == ClaimKind::speedup)
     return reference.is_in(heading) ? std::optional(Tie::loose) : std::nullopt;
   if (mention.kind == ClaimKind::rank ||
@@ -73,6 +78,9 @@ void add_line(const std::vector<HeadedCell>& line, std::string_view caption, Pap
     const auto& [cell, heading] = line[i];
     for (Mention& mention : mentions[i]) {
       if (mention.kind == ClaimKind::comparison) continue;
+      // The authors' number may equal the record's, and must not excuse a wrong one beside it.
+      if (names_the_authors(heading) && cell->markers.empty() && of_kind[kind_of(mention)] > 1)
+        continue;
       const bool is_alone =
           cell->markers.size() == 1 && mention.kind <= ClaimKind::score
               ? mentions[i].size() == 1 && !is_of_own_work(cell->words)
@@ -86,25 +94,51 @@ void add_line(const std::vector<HeadedCell>& line, std::string_view caption, Pap
   claims.passages.push_back(std::move(passage));
 }
 
+// A table with no rule, or one that was converted, has some of its headings among its first rows.
+bool is_row_of_headings(const std::vector<MarkedText>& row) {
+  static const Pattern number(R"((?:^|[ (\x01])\d)");
+  return !row.empty() && trim(row.front().words).empty() &&
+         std::ranges::none_of(row, [](const MarkedText& cell) { return number.is_in(cell.words); });
+}
+
+struct ColumnHeading {
+  std::string words;
+  const MarkedText* cited = nullptr;
+};
+
+void add_headings(std::vector<ColumnHeading>& headings, const std::vector<MarkedText>& row) {
+  headings.resize(std::max(headings.size(), row.size()));
+  for (std::size_t column = 0; column < row.size(); ++column) {
+    auto& [words, cited] = headings[column];
+    words = trim(fmt::format("{} {}", words, row[column].words).substr(0, 200));
+    if (!row[column].markers.empty()) cited = &row[column];
+  }
+}
+
 }  // namespace
 
 void add_rows_and_columns(const MarkedTable& table, PaperClaims& claims) {
   const std::string_view caption = std::string_view(table.caption->str()).substr(0, 1000);
+  std::vector<ColumnHeading> headings;
+  add_headings(headings, table.headings);
+  std::span rows(table.rows);
+  for (; !rows.empty() && is_row_of_headings(rows.front()); rows = rows.subspan(1))
+    add_headings(headings, rows.front());
   const auto heading_of = [&](std::size_t column) {
-    return column < table.headings.size() ? table.headings[column].words.substr(0, 200) : "";
+    return column < headings.size() ? headings[column].words : "";
   };
   const auto is_cited = [&](std::size_t column) {
-    return column < table.headings.size() && !table.headings[column].markers.empty();
+    return column < headings.size() && headings[column].cited != nullptr;
   };
   std::map<std::size_t, std::vector<HeadedCell>> columns;
-  for (const std::vector<MarkedText>& row : table.rows) {
+  for (const std::vector<MarkedText>& row : rows) {
     std::vector<HeadedCell> line;
     for (std::size_t column = 0; column < row.size(); ++column) {
       if (!is_cited(column) || !row[column].markers.empty()) {
         line.push_back({&row[column], heading_of(column)});
       } else if (column > 0) {
         auto& cells =
-            columns.try_emplace(column, 1, HeadedCell{&table.headings[column], ""}).first->second;
+            columns.try_emplace(column, 1, HeadedCell{headings[column].cited, ""}).first->second;
         cells.push_back({&row[column], fmt::format("{} {} {}", row.front().words.substr(0, 200),
                                                    heading_of(column), heading_of(0))});
       }

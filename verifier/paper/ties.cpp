@@ -24,7 +24,7 @@ class SentenceReader {
       add(std::move(mention), clause_begin);
       if (is_number) clause_begin = end;
     }
-    pair_respectively();
+    pair_values_with_markers();
     return std::move(passage_);
   }
 
@@ -44,7 +44,7 @@ class SentenceReader {
   // Whether the marker is only the object of some word, as in "a port of [3]" or "beats [3]".
   [[nodiscard]] bool is_object(std::size_t place) const {
     static const Pattern governing(
-        R"((?i)\b(?:of|on|from|to|in|with|by|for|between|after|like|following|using|than|over|against|unlike|beats?|beating|outperform\w*|vs\.?|versus)[ (\[]*$|\b(?:than|against|unlike|beat\w*|outperform\w*|compared|vs|versus)\b[^,;]*$)");
+        R"((?i)\b(?:of|on|from|to|in|with|by|for|between|after|like|following|using|than|over|against|unlike|beats?|beating|outperform\w*|vs\.?|versus)[ (\[]*$|\b(?:than|against|unlike|beat\w*|outperform\w*|compared|vs|versus|between|(?:port|variant|version|fork|re-?implementation|rewrite) of)\b[^,;]*$)");
     static const Pattern conjunction(R"([ ,)\]]*(?:and|or) [^,;]{0,24})");
     // "The kernel of [3]" is [3] itself.
     static const Pattern same_thing(
@@ -104,6 +104,11 @@ class SentenceReader {
     if (is_own || mention.may_be_other_quantity) {
       for (Link& link : links) link.tie = is_own ? Tie::remote : Tie::loose;
     }
+    // In "ours goes from 12.6 µs [2] to 8.1 µs", the first is not ours.
+    static const Pattern starting_point(R"(\b(?:from|than|against|versus|vs\.?) +$)");
+    if (is_own && next < passage_.markers.size() && leads_to(mention, next) &&
+        starting_point.is_in(between(clause_begin, mention.begin)))
+      links = {{next, Tie::attached}};
     if (has_condition(mention)) {
       for (Link& link : links) link.tie = std::min(link.tie, Tie::attached);
     }
@@ -167,16 +172,27 @@ class SentenceReader {
     }
   }
 
-  // Each value of a list that is said to be in order goes with the marker in its place.
-  void pair_respectively() {
-    if (!contains(between(sentence_.begin, sentence_.end), "respectively")) return;
-    std::vector<TiedMention*> values;
-    for (TiedMention& tied : passage_.mentions) {
-      if (tied.mention.kind == ClaimKind::value) values.push_back(&tied);
+  // Each value of a list that is said to be in order goes with the marker in its place. One that
+  // two markers "both" have goes with each.
+  void pair_values_with_markers() {
+    static const Pattern both(R"([ )\]]*(?:both|each) (?:\w+ ){1,2})");
+    std::vector<TiedMention>& mentions = passage_.mentions;
+    std::vector<std::size_t> values;
+    for (std::size_t i = 0; i < mentions.size(); ++i) {
+      if (mentions[i].mention.kind == ClaimKind::value) values.push_back(i);
     }
-    if (values.size() != passage_.markers.size()) return;
-    for (std::size_t place = 0; place < values.size(); ++place)
-      values[place]->links = {{place, Tie::attached}};
+    if (values.size() == 1 && passage_.markers.size() == 2 &&
+        both.is(between(marker(1).end, mentions[values[0]].mention.begin))) {
+      values.push_back(mentions.size());
+      mentions.push_back(TiedMention(mentions[values[0]]));
+    } else if (values.size() != passage_.markers.size() ||
+               !contains(between(sentence_.begin, sentence_.end), "respectively")) {
+      return;
+    }
+    for (std::size_t place = 0; place < values.size(); ++place) {
+      mentions[values[place]].links = {{place, Tie::attached}};
+      mentions[values[place]].is_paired = true;
+    }
   }
 
   // A lone speed-up is a run's own only if it is said to be over the reference.

@@ -25,6 +25,7 @@ constexpr auto vocabulary = std::to_array<std::pair<std::string_view, std::strin
      R"(slower|slow-?down|longer|as slow|as long|(?:lower|less) throughput|(?:higher|more) (?:latency|time))"},
     {"OTHER",
      R"((?i:overhead|time-?out|budget|limit|deadline|target|gap|margin|difference|saving|deviation|std|error|jitter|warm-?up|compil\w+|build|tuning|search|TTFT|TPOT|spread|interval|delta|Δ))"},
+    {"PER_GPU", R"((?i:(?:/ ?|per[ -])(?:GPU|accel|device|chip)))"},
     {"KERNEL",
      R"((?:result|kernel|entry|submission|implementation|solution|run|time|latency|score|baseline)s?)"},
 });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -99,6 +100,15 @@ std::vector<std::string> without_pandoc_tables(const std::vector<std::string_vie
   return out;
 }
 
+// Turns the fence of a pandoc div into HTML. The comment ends cmark's HTML block with the line.
+std::optional<std::string> div_for_fence(const std::string& line) {
+  static const RE2 fence(R"(:{3,} *(\{[^{}]*\}|[\w-]*)[ :]*)");
+  std::string attributes;
+  if (!RE2::FullMatch(line, fence, &attributes)) return std::nullopt;
+  if (attributes.empty()) return "<!----></div>";
+  return contains(attributes, ".csl-entry") ? "<!----><div class=csl-entry>" : "<!----><div>";
+}
+
 }  // namespace
 
 MarkdownSource disguise_markdown(std::string_view text) {
@@ -116,6 +126,9 @@ MarkdownSource disguise_markdown(std::string_view text) {
     std::string url;
     if (i < front_lines) {
       source.front_matter += fmt::format("{}\n", lines[i]);
+      rest = "";
+    } else if (const auto div = div_for_fence(lines[i])) {
+      source.body += *div;
       rest = "";
     } else if (RE2::Consume(&rest, note, &label)) {
       // An item's later paragraphs are indented by four, as a footnote's are.
