@@ -51,6 +51,8 @@ describe("searching the real catalog", { skip: missing }, () => {
       [{ q: "Llama-2-70B", hardware: "h100" }, "8"],
       [{ q: "fp8 mi300x", kind: "BenchmarkRun" }, "1,764"],
       [{ q: "fp8 mi300x", kind: "ServingRun" }, "48"],
+      [{ q: "8xH200", kind: "ServingRun" }, "83"],
+      [{ q: "gemm m=16", kind: "BenchmarkRun" }, "32"],
       [{ q: "gemm b200", kind: "BenchmarkRun" }, "1,802"],
       [{ q: "mlperf inference" }, "722"],
       [{ hardware: "H100", kind: "ServingRun" }, "14"],

@@ -114,6 +114,8 @@ TEST_CASE("A search finds a run by an axis of its workload", "[e2e]") {
   const auto [large, of_large] = case_and_run("large", Json::object({{"m", 16}, {"n", 23790}}));
   box.init({small, of_small, large, of_large});
   CHECK(titles_found(box, "m=16") == Words{"large"});
+  CHECK(titles_found(box, "m=1") == Words{"small"});
+  CHECK(titles_found(box, "M = 16, n=23790") == Words{"large"});
   CHECK(titles_found(box, "23790") == Words{"large"});
 }
 
@@ -252,6 +254,17 @@ TEST_CASE("A search's cursors neither repeat nor skip a run as the ledger grows"
   CHECK(in_order["next"].text() == std::to_string(rest["runs"].items().front()["index"].count()));
   CHECK(titles_in(get("order=best&cursor=" + ranked["next"].text())["runs"]) ==
         Words{"gemms", "sgemm"});
+}
+
+TEST_CASE("A retraction moves no run between a search's pages", "[e2e]") {
+  const Sandbox box;
+  box.init(runs_titled({"gemm one", "gemm two"}));
+  const Daemon daemon(box);
+  const std::string query = "/v1/runs?search=gemm&order=best";
+  const Json first = parse_json(daemon.http().get(query + "&limit=1").body);
+  box.ok({"retract", first["runs"].item(0)["digest"].text(), "--reason", "Fictional"});
+  const Json rest = parse_json(daemon.http().get(query + "&cursor=" + first["next"].text()).body);
+  CHECK(titles_in(rest["runs"]) == Words{"gemm two"});
 }
 
 TEST_CASE("list --search takes a link to a run, and the start of a comparison key", "[e2e]") {

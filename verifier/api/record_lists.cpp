@@ -173,7 +173,9 @@ std::vector<Match> search_for_records(const Snapshot& log, const SearchIndex& se
   if (trim(text).empty()) return search.find(any);
 
   SearchQuery by_words = any;
-  by_words.words = words_asked_for(without_address(text));
+  AskedWords asked = words_asked_for(replace_all(without_address(text), "×", "x "));
+  by_words.words = std::move(asked.all);
+  by_words.whole_words = std::move(asked.whole);
   by_words.ids = ids_in(text);
   if (by_words.words.empty()) return {};
   if (by_words.words.size() > SearchQuery::most_words)

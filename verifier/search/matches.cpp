@@ -9,8 +9,7 @@ namespace {
 
 // The fields of a Match, above its position, by their lowest bits.
 constexpr unsigned title_bit = 32;
-constexpr unsigned ended_bit = 38;
-constexpr unsigned misfit_bit = 39;
+constexpr unsigned misfit_bit = 38;
 constexpr unsigned other_id_bit = 48;
 constexpr unsigned kind_bit = 49;
 static_assert(SearchQuery::most_words * Segment::best < 1U << (other_id_bit - misfit_bit));
@@ -37,8 +36,7 @@ class TraitJudge {
     const Match kind = is_run(traits.kind)              ? Match{traits.is_rerun}
                        : traits.kind == Kind::operation ? 2
                                                         : 3;
-    const Match ended = !query_.words.empty() && traits.lifecycle != Lifecycle::State::active;
-    return (kind << kind_bit) | (ended << ended_bit);
+    return kind << kind_bit;
   }
 
   const SearchQuery& query_;
@@ -58,7 +56,7 @@ class Shortlist {
     for (std::size_t n = 0; n < segments.size(); ++n) add_rows(n, traits.judge(segments[n]), query);
   }
 
-  void keep_those_with(const std::string& word) {
+  void keep_those_with(const std::string& word, Segment::Fit least) {
     if (matches_.empty()) return;
     const std::span<const std::uint8_t> fits = best_fits({&word, 1});
     const std::span<std::uint8_t> is_needed = is_needed_;
@@ -71,7 +69,7 @@ class Shortlist {
       const std::uint32_t subject = subjects[i];
       // The title of its operation or model is not the record's own title.
       const int fit = std::max<int>(fits[position], fits[subject] & ~1);
-      if (fit == Segment::none) continue;
+      if (fit < least) continue;
       matches[kept] = matches[i] + (static_cast<Match>(Segment::best - fit) << misfit_bit);
       subjects[kept++] = subject;
       is_needed[position / Segment::entries] = is_needed[subject / Segment::entries] = 1;
@@ -133,7 +131,10 @@ std::vector<Match> matches_in(std::span<const Segment> segments, const SearchQue
   // Long words are rare, and leave little for the short ones to read.
   std::vector<std::string> words = query.words;
   std::ranges::sort(words, std::greater(), &std::string::size);
-  for (const std::string& word : words) shortlist.keep_those_with(word);
+  for (const std::string& word : words) {
+    const bool must_be_whole = std::ranges::count(query.whole_words, word) > 0;
+    shortlist.keep_those_with(word, must_be_whole ? Segment::whole : Segment::inside);
+  }
   if (query.best_first) shortlist.prefer_those_with(query.ids);
   std::vector<Match> matches = std::move(shortlist).take();
   if (!query.best_first) std::ranges::transform(matches, matches.begin(), position_of);

@@ -19,6 +19,7 @@ struct SearchQuery {
 
   /// A record must have each within one of its words, or of its operation's or model's.
   std::vector<std::string> words{};
+  std::vector<std::string> whole_words{};  ///< Those of `words` for which a part is not enough.
 
   /// A run that has one of these, as id_term() gives them, comes before those that have none.
   std::vector<std::string> ids{};
@@ -41,7 +42,7 @@ constexpr Position position_of(Match match) {
 
 /// Returns the matches, unsorted. The best are runs, then reruns' results, then operations, then
 /// the rest. Within each, they are those with one of the ids, then those that the words fit best,
-/// then the active, the short of title, and the early.
+/// then the short of title, and the early. A retraction moves none, so it upsets no cursor.
 std::vector<Match> matches_in(std::span<const Segment> segments, const SearchQuery& query);
 
 }  // namespace kledger

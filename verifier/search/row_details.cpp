@@ -6,6 +6,7 @@
 
 #include "ledger/base/text.hpp"
 #include "ledger/json/print.hpp"
+#include "ledger/manifest/comparison.hpp"
 #include "verifier/verdict/upstream_names.hpp"
 
 namespace kledger {
@@ -14,13 +15,10 @@ namespace {
 constexpr std::size_t short_form_size = 19;
 
 std::string serving_label(const View& log, const Present& run) {
-  const Json& topology = run.spec["topology"];
   const Json setup = spec_if_standing(log, run.facts.configuration);
-  return join_phrases(
-      {counted(topology["acceleratorsPerNode"].count() * topology["nodeCount"].count(),
-               "accelerator"),
-       setup["dtype"].text(), setup["quantization"].text()},
-      ", ");
+  return join_phrases({counted(accelerators_in(run.spec), "accelerator"), setup["dtype"].text(),
+                       setup["quantization"].text()},
+                      ", ");
 }
 
 std::string time_observed(const Json& run) {

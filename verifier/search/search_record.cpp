@@ -48,6 +48,14 @@ void add_cohort_key(SearchRecord& found, const View& log, const StoredRecord& ru
   found.words.push_back({.text = cohort_term(key.hex()), .is_anchored = true});
 }
 
+// People call a system "8x H200" or "8xH200".
+void add_system(SearchRecord& found, const View& log, const StoredRecord& run) {
+  const std::string count = fmt::format("{}x", accelerators_in(spec_of(log, run)));
+  found.words.push_back({.text = count, .is_anchored = true});
+  for (const std::string& word : search_words(run.facts.product))
+    found.words.push_back({.text = count + word, .is_anchored = true});
+}
+
 // MLPerf's runs name their software in an option, and others by their stack.
 void add_serving_software(SearchRecord& found, const View& log, const Facts& run) {
   const Json setup = spec_if_standing(log, run.configuration);
@@ -130,6 +138,7 @@ SearchRecord SearchRecord::of(const View& log, const StoredRecord& record) {
   if (summary.run) found.depends_on = unsettled_parts(record.facts, *summary.run);
   if (record.kind() == Kind::serving_run) {
     add_cohort_key(found, log, record);
+    add_system(found, log, record);
     add_serving_software(found, log, record.facts);
   }
 

@@ -51,16 +51,22 @@ std::vector<std::string> joined_words(const std::vector<std::string>& words, std
   return joined;
 }
 
-std::vector<std::string> words_asked_for(std::string_view text) {
-  std::string glued;
-  for (const char c : text) {
-    if (c != '=' || glued.empty() || is_digit(glued.back())) glued += c;
+AskedWords words_asked_for(std::string_view text) {
+  std::vector<std::string> all;
+  std::vector<std::string> sizes;
+  bool follows_a_name = false;
+  for (const std::string_view part : split(text, '=')) {
+    const std::vector<std::string> found = search_words(part);
+    const bool is_value = follows_a_name && !found.empty();
+    if (is_value) all.back() += found.front();
+    if (is_value && all_digits(found.front())) sizes.push_back(all.back());
+    all.insert(all.end(), found.begin() + (is_value ? 1 : 0), found.end());
+    follows_a_name = !found.empty() && !is_digit(found.back().back());
   }
-  const std::vector<std::string> all = search_words(glued);
   std::set<std::string> asked(all.begin(), all.end());
   for (const std::string_view filler : filler_words) asked.erase(std::string(filler));
   if (asked.empty()) asked.insert(all.begin(), all.end());
-  return {asked.begin(), asked.end()};
+  return {{asked.begin(), asked.end()}, std::move(sizes)};
 }
 
 std::string id_term(std::string_view id) {

@@ -16,9 +16,13 @@ std::vector<std::string> joined_words(const std::vector<std::string>& words, std
 /// People leave a word out of a product's name, as in "rtx6000" for "RTX PRO 6000".
 constexpr std::size_t reach_in_hardware = 2;
 
-/// Returns the distinct words that a search for `text` asks for. "m=16" is the one word "m16", and
-/// a word such as "on" is left out unless there is no other.
-std::vector<std::string> words_asked_for(std::string_view text);
+struct AskedWords {
+  std::vector<std::string> all;    ///< A word such as "on" is left out unless there is no other.
+  std::vector<std::string> whole;  ///< "m=16" is the one word "m16", and must not find "m160".
+};
+
+/// Returns the distinct words that a search for `text` asks for.
+AskedWords words_asked_for(std::string_view text);
 
 /// Returns what stands for an external id in the index. No word is a part of it.
 std::string id_term(std::string_view id);
