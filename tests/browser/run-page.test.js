@@ -251,6 +251,38 @@ test("a posted note is shown and confirmed, and a withdrawal asks first", async 
   assert.equal(ledger.run("show", sample.reproducible).withdrawnNotes, 1);
 });
 
+test("a reproduction far from the run is posted only if meant, with its link's real host", async (t) => {
+  const page = await newPage(t, browser, url);
+  await page.goto(`/runs/${serving}`);
+  await page.click("text=Add a reproduction or note");
+  const form = page.locator("[data-type=attestation]");
+  await form.locator("[name=note]").fill("A fictional note");
+  await form.locator("[name=value]").fill("12");
+  await form.locator("[name=evidenceUrl]").fill("https://a.invalid@b.invalid/c@d");
+  const asked = [];
+  page.on("dialog", (dialog) => {
+    asked.push(dialog.message());
+    dialog.dismiss();
+  });
+  await form.locator("button").click();
+  assertIncludes(asked[0], "You measured 12 tokens/s, and this run has 8840.42 tokens/s");
+  assert.equal(ledger.run("show", serving).attestations.length, 0);
+
+  await form.locator("[name=value]").fill("8800");
+  await form.locator("button").click();
+  await page.waitForSelector(".posted");
+  assert.equal(asked.length, 1);
+  assert.equal(await page.innerText(".posted + .note a[rel]"), "https://b.invalid/c@d");
+});
+
+test("the citations page names a digest that it ignored", async (t) => {
+  const page = await newPage(t, browser, url);
+  await page.goto("/citations");
+  await page.fill("textarea", `See sha256:${"a".repeat(12)} and ${sample.reported}.`);
+  await page.click("button:text('Check citations')");
+  assertIncludes(await page.innerText("#ignored"), `sha256:${"a".repeat(12)}`);
+});
+
 test("a form that meets a proxy, a hang or a refusal says so, and keeps its text", async (t) => {
   const page = await newPage(t, browser, url);
   await hurry(page);

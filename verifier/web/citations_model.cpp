@@ -8,6 +8,8 @@ namespace {
 
 using Result = Claim::Result;
 
+constexpr std::size_t most_ignored_named = 10;
+
 const char* tone_of(const Checked& row) {
   if (exit_code_of(row.status) == 1 || row.status == CitationStatus::retracted) return "bad";
   return row.status == CitationStatus::good && !row.has(Result::doubtful) && !row.is_in_doubt()
@@ -68,13 +70,19 @@ PlainJson feeds_model(std::span<const Checked> checked) {
 PlainJson citations_model(const Upload& upload, std::span<const Checked> checked) {
   const bool is_pasted = upload.name.empty();
   PlainJson rows;
+  std::vector<std::string> ignored;
   for (const Checked& row : checked) {
-    if (row.status != CitationStatus::ignored) rows.push_back(row_model(row, is_pasted));
+    if (row.status != CitationStatus::ignored) {
+      rows.push_back(row_model(row, is_pasted));
+    } else if (ignored.size() <= most_ignored_named) {
+      ignored.push_back(ignored.size() < most_ignored_named ? row.cited : "and more");
+    }
   }
   return {{"title", "Check citations"},
           {"text", is_pasted && !find_invalid_utf8(upload.content) ? upload.content : ""},
           {"asked", !upload.content.empty()},
           {"summary", rows.empty() ? "" : PaperSummary::of(checked).str()},
+          {"ignored", join(ignored, ", ")},
           {"follow", feeds_model(checked)},
           {"results", rows}};
 }

@@ -113,6 +113,8 @@ struct GroupTable {
                     {"protocol", title_of(log, run.protocol)},
                     {"hardware", best.run->hardware},
                     {"runs", group.places.size()},
+                    {"runsInWords", counted(group.places.size(), "run")},
+                    {"isOfReruns", best.run->rerun_of.has_value()},
                     {"best", group.ranked > 0 ? row_of(best) : PlainJson()}});
   }
 

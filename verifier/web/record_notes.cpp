@@ -1,8 +1,10 @@
 // The reruns and notes on a run's page.
 
+#include <cmath>
 #include <vector>
 
 #include "ledger/base/text.hpp"
+#include "ledger/json/print.hpp"
 #include "verifier/verdict/explain.hpp"
 #include "verifier/verdict/readable.hpp"
 #include "verifier/verdict/sections.hpp"
@@ -63,6 +65,20 @@ PlainJson rerun_list(const Request& request, const RunSummary& run) {
   return {{"rows", list}, {"pager", slice.pager}};
 }
 
+// In `https://good.example@evil.example`, what comes before the host is only a disguise.
+std::string without_user_name(std::string url) {
+  const std::size_t authority = std::min(url.size(), std::string_view("https://").size());
+  const std::size_t at = url.rfind('@', url.find_first_of("/\\?#", authority));
+  if (at != std::string::npos && at >= authority) url.erase(authority, at + 1 - authority);
+  return url;
+}
+
+// Returns the run's value in the unit that its page shows.
+double in_readable_unit(const Measurement& measured) {
+  const int exponent = time_unit_exponent(readable_unit(measured)).value_or(0);
+  return measured.in_base_unit().value / std::pow(10, exponent);
+}
+
 PlainJson note_list(const View& log, const NotesOnPage::List& shown) {
   PlainJson list;
   for (const NoteFate& fate : shown.rows)
@@ -87,20 +103,23 @@ PlainJson note_model(const LoggedStatement& logged) {
           {"ruling", logged.ruling},
           {"statement", statement.digest},
           {"when", minute_of(logged.at)},
-          {"evidenceUrl", statement.note()->evidence_url},
+          {"evidenceUrl", without_user_name(statement.note()->evidence_url)},
           {"details", details}};
 }
 
 PlainJson replications_model(const Visit& visit, const Present& run) {
   const auto [attestations, reports, withdrawn, hidden] = notes_for(visit, run.digest);
-  return {{"reruns", rerun_list(visit.request, *run.run)},
-          {"attestations", note_list(visit.log, attestations)},
-          {"reports", note_list(visit.log, reports)},
-          {"hasReports", !reports.rows.empty()},
-          {"withdrawnNotes", withdrawn > 0 ? counted(withdrawn, "note") : ""},
-          {"hiddenNotes", hidden > 0 ? counted(hidden, "note") : ""},
-          {"takesNotes", visit.health.is_writer},
-          {"unit", run.facts.primary ? readable_unit(*run.facts.primary) : ""}};
+  return {
+      {"reruns", rerun_list(visit.request, *run.run)},
+      {"attestations", note_list(visit.log, attestations)},
+      {"reports", note_list(visit.log, reports)},
+      {"hasReports", !reports.rows.empty()},
+      {"withdrawnNotes", withdrawn > 0 ? counted(withdrawn, "note") : ""},
+      {"hiddenNotes", hidden > 0 ? counted(hidden, "note") : ""},
+      {"takesNotes", visit.health.is_writer},
+      {"valueInUnit", run.facts.primary ? format_number(in_readable_unit(*run.facts.primary)) : ""},
+      {"toleranceBasisPoints", visit.log.policies().latest().tolerance_basis_points},
+      {"unit", run.facts.primary ? readable_unit(*run.facts.primary) : ""}};
 }
 
 }  // namespace kledger

@@ -124,6 +124,20 @@ function fieldsIn(form) {
   return value ? { ...fields, measured: { value: Number(value), unit: unit ?? "" } } : fields;
 }
 
+/**
+ * Nothing stops such a note, but its author may have the wrong run or the wrong unit.
+ * @param {Json} fields @param {DOMStringMap} run
+ */
+function isMeant({ type, measured }, { value, unit, tolerance }) {
+  if (type !== "reproduced" || !measured?.unit || !value) return true;
+  const share = Math.abs(measured.value / Number(value) - 1);
+  if (measured.unit === unit && share * 10_000 <= Number(tolerance)) return true;
+  const shown = `${Number(Number(value).toPrecision(6))} ${unit}`;
+  return confirm(
+    `You measured ${measured.value} ${measured.unit}, and this run has ${shown}. Post that you reproduced it?`,
+  );
+}
+
 async function offerWithdrawals() {
   const notes = [...document.querySelectorAll("article")].filter((note) => note.dataset.signer);
   // Where storage is blocked there is no key, and so no note of the reader's own.
@@ -154,7 +168,8 @@ export async function startNotes() {
     form.hidden = false;
     form.addEventListener("submit", (event) => {
       event.preventDefault();
-      post(type, [], fieldsIn(form), button, output);
+      const fields = fieldsIn(form);
+      if (isMeant(fields, form.dataset)) post(type, [], fields, button, output);
     });
   }
   confirmPosted();
