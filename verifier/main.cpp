@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "verifier/cli/output_guard.hpp"
 #include "verifier/cli/session.hpp"
 #include "verifier/cli/terminal.hpp"
 
@@ -18,6 +19,7 @@ int run_once(const Invocation& invocation) {
 int run(const Invocation& invocation) {
   if (invocation.mistake) throw *invocation.mistake;
   if (invocation.command == nullptr) return 0;
+  require_harmless_outputs(invocation.arguments);
   try {
     return run_once(invocation);
   } catch (const Error& error) {
@@ -37,10 +39,9 @@ int report(const Error& error, const Arguments& arguments) {
 int run_and_report(const Invocation& invocation) {
   try {
     const int exit_code = run(invocation);
-    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
-      return errno == EPIPE ? exit_code : report(io_error("write", "standard output", errno), {});
-    }
-    return exit_code;
+    const int error = flush_output();
+    if (error == 0 || error == EPIPE) return exit_code;
+    return report(io_error("write", "standard output", error), {});
   } catch (const Error& error) {
     return report(error, invocation.arguments);
   } catch (const std::filesystem::filesystem_error& error) {

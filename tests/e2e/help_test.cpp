@@ -1,3 +1,4 @@
+#include "ledger/base/text.hpp"
 #include "tests/support/sandbox.hpp"
 #include "tests/support/test.hpp"
 #include "verifier/cli/command.hpp"
@@ -26,6 +27,34 @@ TEST_CASE("A mistake on the command line is named", "[e2e]") {
   CHECK(box({"check", "paper.tex"}).says("there is no command \"check\""));
   CHECK(box({"attest"}).outcome() == "2 USAGE");
   CHECK(box({"show", "--json", "01a0352b"}).json()["code"] == "BAD_REF");
+}
+
+TEST_CASE("An output never replaces a key, the trust file or a paper", "[e2e]") {
+  const Sandbox box;
+  box.init();
+  const std::string precious = GENERATE("L/private/maintainer.key", "trust", "paper.tex");
+  file("paper.tex", "A fictional paper");
+  const std::string before = read_file(precious);
+  const auto write_with = [&](const char* command, const char* option) {
+    return box({command, target().str(), "--trust", "trust", option, precious}).outcome();
+  };
+  CHECK(write_with("prove", "-o") == "2 USAGE");
+  CHECK(write_with("verify", "--save-proofs") == "2 USAGE");
+  CHECK(read_file(precious) == before);
+}
+
+TEST_CASE("A reader that has gone is no error, and a full disk is", "[e2e]") {
+  const Sandbox box;
+  std::vector<Json> runs;
+  for (int i = 1; i <= 200; ++i) runs.push_back(run(i));
+  box.init(runs);
+  const auto list_into = [&](const std::string& sink) {
+    return box.tool({"bash", "-c",
+                     "exec 3> >(:); wait $!; \"$0\" list --ledger L 2>&1 >" + sink + "; echo $?",
+                     KLEDGER_PROGRAM});
+  };
+  CHECK(list_into("&3") == "0\n");
+  CHECK(contains(list_into("/dev/full"), "[DISK_FULL]\n3"));
 }
 
 }  // namespace kledger::test

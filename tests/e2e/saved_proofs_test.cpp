@@ -59,7 +59,9 @@ TEST_CASE("A saved proof of a run that the ledger has since retracted is not cal
   CHECK(ran.exit_code == 4);
   CHECK(ran.says("retracted: " + target().str()));
   CHECK(ran.says("it was active, and is now retracted"));
+  CHECK(ran.says(fmt::format("As of size {} ", box.size())));
   CHECK_FALSE(ran.says("good:"));
+  CHECK_FALSE(ran.says("not checked"));
 }
 
 TEST_CASE("Saved proofs from a fork are caught by a ledger, and unchecked without one", "[e2e]") {

@@ -7,6 +7,7 @@
 #include "ledger/rules/admission.hpp"
 #include "ledger/rules/rerun.hpp"
 #include "verifier/cli/session.hpp"
+#include "verifier/verdict/readable.hpp"
 
 namespace kledger {
 namespace {
@@ -61,10 +62,11 @@ void warn_before_posting(Session& session, const Statement& statement) {
   const Policy& policy = history.latest();
   if (!is_within_tolerance(attestation->measured->in_base_unit(),
                            run->facts.primary->in_base_unit(), policy)) {
-    remark(fmt::format(
-        "warning: this says \"reproduced\", but {} is more than {}% from the run's {}",
-        attestation->measured->display(), static_cast<double>(policy.tolerance_basis_points) / 100,
-        run->facts.primary->display()));
+    remark(
+        fmt::format("warning: this says \"reproduced\", but {} is more than {}% from the run's {}",
+                    detailed_value(*attestation->measured),
+                    static_cast<double>(policy.tolerance_basis_points) / 100,
+                    detailed_value(*run->facts.primary)));
   }
 }
 

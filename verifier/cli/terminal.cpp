@@ -1,6 +1,8 @@
 #include "verifier/cli/terminal.hpp"
 
 #include <array>
+#include <atomic>
+#include <cerrno>
 #include <cstdio>
 
 #include <fcntl.h>
@@ -15,9 +17,12 @@ namespace {
 
 constexpr std::size_t bar_width = 30;
 
-// main() reports a failed write once, when it flushes.
+// main() reports a failed write once, at the end, and by then errno would be another call's.
+std::atomic<int> output_error = 0;
+
 void put(std::FILE* stream, std::string_view bytes) {
-  std::ignore = std::fwrite(bytes.data(), 1, bytes.size(), stream);
+  if (std::fwrite(bytes.data(), 1, bytes.size(), stream) < bytes.size() && stream == stdout)
+    output_error = errno;
 }
 
 bool is_terminal(int stream) {
@@ -52,8 +57,13 @@ void print_json(const PlainJson& value) {
   print_lines(dump(value, 2));
 }
 
+int flush_output() {
+  if (std::fflush(stdout) != 0) output_error = errno;
+  return output_error;
+}
+
 void remark(std::string_view line) {
-  std::ignore = std::fflush(stdout);
+  flush_output();
   put(stderr, printable(line) + '\n');
 }
 

@@ -30,6 +30,9 @@ void print_field(std::string_view label, std::string_view value, std::size_t wid
 void print_lines(std::string_view text);
 void print_json(const PlainJson& value);
 
+/// Returns the error number of any write to standard output that has failed, or else 0.
+int flush_output();
+
 /// One line on standard error.
 void remark(std::string_view line);
 

@@ -99,8 +99,9 @@ int verify_saved(Session& session, const PaperInput& input) {
   for (Checked& shown : results) {
     all.push_back(
         check_verdict(source.verdict_on(shown.verdict->ref, extras_in(session.arguments))));
-    // A run that has since been retracted must not be headed "good".
-    if (source.has_compared() && all.back().status > shown.status) shown = all.back();
+    // People are shown the ledger's later word, unless it is better than the proof's.
+    if (source.has_compared() && all.back().status >= shown.status)
+      shown = check_verdict(source.with_doubts(*all.back().verdict));
   }
   if (!session.wants_json())
     results.size() == 1 ? print_verdict(session, results.front())
