@@ -92,18 +92,22 @@ TEST_CASE("A doubt names the value that was given to the run", "[unit]") {
 }
 
 TEST_CASE("A table's headings may be in its first rows, or in its caption", "[unit]") {
-  check_readings({{"| K | Latency |\n|-|-|\n| | (µs) |\n| b [2] | 16.2 |", "B value contradicted"},
-                  {"| | | |\n|-|-|-|\n| | a [1] | b [2] |\n| Time (us) | 10.0 | 16.2 |",
-                   "A value confirmed, B value contradicted"},
-                  {"<table><caption>Latency in µs.</caption><tr><th><th>a [1]<th>b [2]"
-                   "<tr><td>conv<td>10.0<td>16.2</table>",
-                   "A value confirmed, B value contradicted"}});
+  check_readings(
+      {{"| K | Latency |\n|-|-|\n| | (µs) |\n| b [2] | 16.2 |", "B value contradicted"},
+       {"| | |\n|-|-|\n| K | Latency |\n| | (µs) |\n| b [2] | 16.2 |", "B value contradicted"},
+       {"| | | |\n|-|-|-|\n| | a [1] | b [2] |\n| Time (us) | 10.0 | 16.2 |",
+        "A value confirmed, B value contradicted"},
+       {"<table><caption>Latency in µs.</caption><tr><th><th>a [1]<th>b [2]"
+        "<tr><td>conv<td>10.0<td>16.2</table>",
+        "A value confirmed, B value contradicted"}});
 }
 
 TEST_CASE("Pandoc's fenced list of references is read", "[unit]") {
-  CHECK(CitedRuns().claims_in("It takes 16.2 µs (Roe 2026).\n\n::: {#refs .references}\n"
-                              "::: {#ref-roe .csl-entry}\nRoe, R. 2026.\n<<B>>.\n:::\n:::\n",
-                              "paper.md") == "B value contradicted");
+  CHECK(CitedRuns().claims_in(
+            "It takes 16.2 µs (Fictional Lab 2026).\n\n::: {#refs .references}\n"
+            "::: {#ref-lab .csl-entry}\nFictional Lab. 2026. causal_`\\allowbreak{}`{=latex}conv · "
+            "submission 101 · score.\n<<B>>.\n:::\n:::\n",
+            "paper.md") == "B value contradicted");
 }
 
 TEST_CASE("Other numbers in a sentence are no claims", "[unit]") {

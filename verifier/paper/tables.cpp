@@ -94,17 +94,22 @@ void add_line(const std::vector<HeadedCell>& line, std::string_view caption, Pap
   claims.passages.push_back(std::move(passage));
 }
 
-// A table with no rule, or one that was converted, has some of its headings among its first rows.
-bool is_row_of_headings(const std::vector<MarkedText>& row) {
-  static const Pattern number(R"((?:^|[ (\x01])\d)");
-  return !row.empty() && trim(row.front().words).empty() &&
-         std::ranges::none_of(row, [](const MarkedText& cell) { return number.is_in(cell.words); });
-}
-
 struct ColumnHeading {
   std::string words;
   const MarkedText* cited = nullptr;
 };
+
+// A table with no rule, or one that was converted, has some of its headings among its first rows.
+bool is_row_of_headings(const std::vector<MarkedText>& row,
+                        const std::vector<ColumnHeading>& above) {
+  static const Pattern number(R"((?:^|[ (\x01])\d)");
+  const auto has_number = [](const MarkedText& cell) { return number.is_in(cell.words); };
+  if (row.empty() || std::ranges::any_of(row, has_number)) return false;
+  const auto is_plain = [](const MarkedText& cell) { return cell.markers.empty(); };
+  return trim(row.front().words).empty() ||
+         (std::ranges::all_of(above, &std::string::empty, &ColumnHeading::words) &&
+          std::ranges::all_of(row, is_plain));
+}
 
 void add_headings(std::vector<ColumnHeading>& headings, const std::vector<MarkedText>& row) {
   headings.resize(std::max(headings.size(), row.size()));
@@ -122,7 +127,7 @@ void add_rows_and_columns(const MarkedTable& table, PaperClaims& claims) {
   std::vector<ColumnHeading> headings;
   add_headings(headings, table.headings);
   std::span rows(table.rows);
-  for (; !rows.empty() && is_row_of_headings(rows.front()); rows = rows.subspan(1))
+  for (; !rows.empty() && is_row_of_headings(rows.front(), headings); rows = rows.subspan(1))
     add_headings(headings, rows.front());
   const auto heading_of = [&](std::size_t column) {
     return column < headings.size() ? headings[column].words : "";

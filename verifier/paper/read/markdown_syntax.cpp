@@ -115,7 +115,10 @@ MarkdownSource disguise_markdown(std::string_view text) {
   static const RE2 note(R"( {0,3}\[\^([^\]\s]{1,100})\]:)");
   static const RE2 link(R"( {0,3}\[([^\]]+)\]:\s*<?([^\s>]+)>?(?:\s+["'(].*["')])?\s*)");
   consume(text, "\ufeff");
-  const std::string normal = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
+  std::string normal = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
+  // Pandoc keeps a bare TeX command, such as the \allowbreak in a title, as raw text.
+  static const RE2 raw_command(R"(`\\[a-z]+(?:\{\})?`\{=(?:la)?tex\})");
+  RE2::GlobalReplace(&normal, raw_command, "");
   const std::vector<std::string_view> typed = split(normal, '\n');
   const std::size_t front_lines = markdown_front_matter_lines(typed);
   const std::vector<std::string> lines = without_pandoc_tables(typed);
