@@ -201,13 +201,15 @@ TEST_CASE("The sample papers give their results in every format", "[data]") {
   }
 
   // This run gave 27,803.9 tokens/s on 8 GPUs.
-  const auto per_gpu = [&](const char* rate) {
-    const std::string text =
-        fmt::format("It serves {} tokens/s per GPU (KernelIndex run sha256:d3fb8f99cc01).", rate);
-    return box.ok({"verify", file("rate.md", text)})["summary"];
+  const auto doubts_on = [&](const std::string& words) {
+    const std::string text = words + " (KernelIndex run sha256:d3fb8f99cc01).";
+    return box.ok({"verify", file("rate.md", text)})["summary"]["doubtful"].count();
   };
-  CHECK(per_gpu("3,475")["numbersConfirmed"] == 1);
-  CHECK(per_gpu("27,804")["doubtful"] == 1);
+  CHECK(doubts_on("It serves 3,475 tokens/s per GPU") == 0);
+  CHECK(doubts_on("Each MI300X serves 3,475 tokens/s") == 0);
+  CHECK(doubts_on("It serves 3,475 tokens/s") == 1);
+  CHECK(doubts_on("It serves 27,804 tokens/s per GPU") == 1);
+  CHECK(doubts_on("It serves 29,804 tokens/s, or 3,475 tokens/s per GPU") == 1);
 
   for (const Json& snippet : parse_json_lines(read_file(data_path("papers/snippets.jsonl")))) {
     INFO(snippet["text"].text());

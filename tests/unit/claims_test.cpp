@@ -68,6 +68,8 @@ TEST_CASE("A value that may be about something else is never contradicted", "[un
        {"[2] is fast. It takes 15 µs.", "B value doubtful"},
        {"The gap between Doe [1] and Roe [2] is 2.5 µs.", "B value doubtful"},
        {"A port of Roe's kernel [2] takes 8.1 µs.", "B value doubtful"},
+       {"Two calls to the kernel take 25 µs [2].", "B value doubtful"},
+       {"The PyTorch reference for this task takes 110 µs [2].", "B value doubtful"},
        {"We compare against [2]. It takes 15 µs.", "B value doubtful"},
        {"Both take 8.1 µs [2, 9].", "B value doubtful"},
        {"It has a p99 of 19 µs [2].", "B value doubtful"},
@@ -100,6 +102,25 @@ TEST_CASE("A table's headings may be in its first rows, or in its caption", "[un
        {"<table><caption>Latency in µs.</caption><tr><th><th>a [1]<th>b [2]"
         "<tr><td>conv<td>10.0<td>16.2</table>",
         "A value confirmed, B value contradicted"}});
+}
+
+TEST_CASE("A caption gives a table its unit, and may say that a number is not the run's",
+          "[unit]") {
+  const auto claims = [](const char* caption, const char* headings, const char* row) {
+    return CitedRuns().claims_in(
+        fmt::format("Table 1: {}\n\n|{}|\n|-|-|-|\n|{}|\n\n[2] <B>\n", caption, headings, row),
+        "paper.md");
+  };
+  const char* plain = "Latency (µs).";
+  CHECK(claims(plain, "K|Batch|Latency", "b [2]|8|16.2†") == "B value contradicted");
+  CHECK(claims(plain, "K|Batch|Latency", "b [2]|8|16.2 (1.1×)") == "B value contradicted");
+  CHECK(claims(plain, "K|Baseline|Ours", "b [2]|16.2|12.6") == "B value doubtful");
+  CHECK(claims(plain, "K|Batch|Latency", "Fused (built on [2])|8|8.1") == "B value doubtful");
+  CHECK(claims(plain, "Task|Ours|vs. b [2]", "conv|8.1|1.55").empty());
+  CHECK(claims(plain, "Task|b [2]|Δ to [2]", "conv|12.6|4.5") == "B value confirmed");
+  for (const char* caption :
+       {"Time of our kernels.", "Time of the reference.", "Time for 10 calls."})
+    CHECK(claims(caption, "K|Batch|Time (µs)", "b [2]|8|8.1") == "B value doubtful");
 }
 
 TEST_CASE("Pandoc's fenced list of references is read", "[unit]") {

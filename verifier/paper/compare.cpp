@@ -81,7 +81,7 @@ std::vector<Measurement> measurements_of(const Present& run) {
 std::vector<Measurement> for_each_accelerator(std::vector<Measurement> all, const Present& run) {
   const std::uint64_t count = accelerators_in(run.spec);
   for (Measurement& measured : all) {
-    if (count < 2 || time_unit_exponent(measured.unit)) continue;
+    if (time_unit_exponent(measured.unit)) continue;
     measured.value /= static_cast<double>(count);
     measured.statistic = fmt::format("for each of {} GPUs", count);
   }
@@ -116,10 +116,8 @@ bool names_another_metric(const Mention& mention, const Measurement& measured,
          std::ranges::count(all, mention.metric, metric_in_words) > 0;
 }
 
-std::optional<Agreement> compare_value(const Mention& mention, const Present& run) {
-  const std::vector<Measurement> all = mention.is_per_accelerator
-                                           ? for_each_accelerator(measurements_of(run), run)
-                                           : measurements_of(run);
+std::optional<Agreement> compare_value(const Mention& mention, const Present& run,
+                                       const std::vector<Measurement>& all) {
   if (all.empty()) {
     // KernelIndex prints a run that measured nothing as zero.
     if (!mention.readings.empty() && mention.readings.front().value == 0) return std::nullopt;
@@ -165,6 +163,18 @@ std::optional<Agreement> compare_value(const Mention& mention, const Present& ru
       level_of(mention, *reference_ms * 1e6) == Agreement::agrees)
     return Agreement{Agreement::may_differ, best->recorded + ", and that figure for its reference"};
   return best;
+}
+
+// A rate that is right for one of the run's GPUs is no sure error, even where nothing says so.
+std::optional<Agreement> compare_value(const Mention& mention, const Present& run) {
+  const std::vector<Measurement> all = measurements_of(run);
+  auto whole = compare_value(mention, run, all);
+  if (accelerators_in(run.spec) < 2) return whole;
+  auto share = compare_value(mention, run, for_each_accelerator(all, run));
+  if (mention.rate_of == Mention::RateOf::one_gpu) return share;
+  if (!whole || !share || share->level >= whole->level) return whole;
+  if (mention.rate_of == Mention::RateOf::either) return share;
+  return Agreement{Agreement::may_differ, whole->recorded + ", and that figure for each GPU"};
 }
 
 std::optional<Agreement> compare_metric(const Mention& mention, std::optional<double> actual,

@@ -162,10 +162,9 @@ void judge_comparison(const Comparison& said, Records records, Claims& claims) {
 std::vector<std::vector<Claim>> judge_claims(const PaperClaims& found, Records records) {
   Claims claims(records.size());
   for (const Passage& passage : found.passages) {
-    std::map<std::pair<ClaimKind, std::string>, std::vector<const TiedMention*>> by_kind;
+    std::map<Mention::Quantity, std::vector<const TiedMention*>> by_kind;
     for (const TiedMention& tied : passage.mentions)
-      by_kind[{tied.mention.kind, tied.mention.kind == ClaimKind::value ? tied.mention.word : ""}]
-          .push_back(&tied);
+      by_kind[tied.mention.quantity()].push_back(&tied);
     for (const auto& [kind, mentions] : by_kind)
       PassageJudge(passage, records, claims).judge(mentions);
     for (const Comparison& comparison : passage.comparisons)

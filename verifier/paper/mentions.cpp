@@ -133,7 +133,11 @@ class MentionFinder {
       value.statistic = to_lower(said->groups[1]);
     }
     static const Pattern per_gpu = pattern_of("^ *<PER_GPU>");
-    value.is_per_accelerator = per_gpu.is_in(tail(value.end));
+    static const Pattern of_each =
+        pattern_of(R"(<PER_GPU>[^\d]*$|(?i:\beach) (?:GPU|<GPU>)[^\d]*$)");
+    if (of_each.is_in(before(words_, value.begin, 2 * context_bytes)))
+      value.rate_of = Mention::RateOf::either;
+    if (per_gpu.is_in(tail(value.end))) value.rate_of = Mention::RateOf::one_gpu;
     const auto per = share.find(tail(value.end));
     value.may_be_other_quantity = per && !whole_call.is(per->groups[1]);
   }

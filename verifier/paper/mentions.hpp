@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "ledger/base/variants.hpp"
@@ -38,6 +39,8 @@ struct PrintedNumber {
 struct Mention {
   /// How exactly the words around a number mean it.
   enum class Hedge : std::uint8_t { exactly, about, at_most, at_least };
+  /// Whether a rate is a whole system's or one GPU's. It is `either` if only words further off say.
+  enum class RateOf : std::uint8_t { system, either, one_gpu };
   enum class Direction : std::uint8_t { unknown, faster, slower };
 
   ClaimKind kind;
@@ -54,9 +57,15 @@ struct Mention {
   bool statistic_is_label =
       false;  ///< It stands in brackets after the value, as KernelIndex writes it.
   bool may_be_other_quantity = false;
-  bool is_per_accelerator = false;
+  RateOf rate_of = RateOf::system;
   Hedge hedge = Hedge::exactly;
   Direction direction = Direction::unknown;
+
+  /// Mentions of one quantity are rivals: if one is a run's, the others are not.
+  using Quantity = std::tuple<ClaimKind, std::string, bool>;
+  [[nodiscard]] Quantity quantity() const {
+    return {kind, kind == ClaimKind::value ? word : "", rate_of == RateOf::one_gpu};
+  }
 };
 
 /// Returns the mentions in `words`, in order. Differences, errors and limits are left out.

@@ -1,6 +1,7 @@
 // Ties the cells of a table to the markers of their row, or of their column.
 
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -42,50 +43,78 @@ std::optional<Tie> tie_for(const Mention& mention, std::string_view heading, boo
                                                                                   : Tie::loose;
 }
 
-// A cell with a marker of its own is about that. Any other goes with the nearest marker before it.
-void add_line(const std::vector<HeadedCell>& line, std::string_view caption, PaperClaims& claims) {
-  Passage passage;
-  std::vector<std::size_t> marker_of_cell;
+// Whether a cell's marker only says what something else is built on.
+bool builds_on_its_marker(const MarkedText& cell) {
+  static const Pattern derived(
+      R"((?:\b(?:on|of|with|using|after)|\+) (?:[\w-]+ )?[(\[]?\x01|\x01[)\]]? ?(?:\+|w/|with\b))");
+  return derived.is_in(cell.words);
+}
+
+// The line is about more than its marker if it is ours, cites a baseline beside something else, or
+// has a cell for each of several GPUs.
+bool is_about_more_than_its_marker(const std::vector<HeadedCell>& line) {
   static const Pattern gpu(fmt::format(R"(\b(?:{})\b)", gpu_pattern));
   static const Pattern source(R"((?i)\W*ref(?:erence)?s?\W*)");
-  // The line is about more than its marker if it is ours, cites a baseline beside something else,
-  // or has a cell for each of several GPUs.
-  bool is_shared = std::ranges::count_if(
-                       line, [](const HeadedCell& each) { return gpu.is_in(each.heading); }) > 1;
+  const auto is_of_a_gpu = [](const HeadedCell& each) { return gpu.is_in(each.heading); };
+  return std::ranges::count_if(line, is_of_a_gpu) > 1 ||
+         std::ranges::any_of(line, [&](const HeadedCell& each) {
+           const auto& [cell, heading] = each;
+           return is_of_own_work(cell->words) || builds_on_its_marker(*cell) ||
+                  (cell != line.front().cell && !cell->markers.empty() &&
+                   names_a_baseline(heading) && !source.is(heading));
+         });
+}
+
+struct Caption {
+  std::string_view words;
+  bool qualifies_numbers;  // It says that they are scaled, or are not the cited runs' own.
+
+  static Caption of(const MarkedTable& table) {
+    static const Pattern qualifier(
+        R"((?i)\b(?:thousands|millions|normali[sz]ed|[\d,]+ (?:calls|launches|iterations)|of the (?:\w+ )?reference)\b|10\^)");
+    static const Pattern of_ours(R"((?i)\b(?:of|by|with) our\b)");
+    static const Pattern beside_others(R"((?i)\b(?:and|vs|versus|against|compar\w+)\b)");
+    const std::string_view words = std::string_view(table.caption->str()).substr(0, 1000);
+    return {words, qualifier.is_in(words) || (of_ours.is_in(words) && !beside_others.is_in(words))};
+  }
+};
+
+// A cell with a marker of its own is about that. Any other goes with the nearest marker before it.
+void add_line(const std::vector<HeadedCell>& line, const Caption& caption, PaperClaims& claims) {
+  Passage passage;
+  std::vector<std::size_t> marker_of_cell;
   for (const auto& [cell, heading] : line) {
     for (const Marker& marker : cell->markers) {
       if (passage.markers.empty() || passage.markers.back().citations != marker.citations)
         passage.markers.push_back(marker);
     }
     marker_of_cell.push_back(std::max<std::size_t>(passage.markers.size(), 1) - 1);
-    is_shared |=
-        is_of_own_work(cell->words) || (cell != line.front().cell && !cell->markers.empty() &&
-                                        names_a_baseline(heading) && !source.is(heading));
   }
   if (passage.markers.empty()) return;
 
   std::vector<std::vector<Mention>> mentions;
-  std::map<std::pair<ClaimKind, std::string>, std::size_t> of_kind;
-  const auto kind_of = [](const Mention& mention) {
-    return std::pair(mention.kind, mention.kind == ClaimKind::value ? mention.word : "");
-  };
+  std::map<Mention::Quantity, std::size_t> rivals;
+  std::set<Mention::Quantity> said_of_others;
   for (const auto& [cell, heading] : line) {
     for (const Mention& mention :
-         mentions.emplace_back(find_cell_mentions(cell->words, heading, caption)))
-      ++of_kind[kind_of(mention)];
+         mentions.emplace_back(find_cell_mentions(cell->words, heading, caption.words))) {
+      if (!mention.may_be_other_quantity) ++rivals[mention.quantity()];
+      if (!names_the_authors(heading)) said_of_others.insert(mention.quantity());
+    }
   }
+  const bool is_shared = passage.markers.size() > 1 || is_about_more_than_its_marker(line);
   for (std::size_t i = 0; i < line.size(); ++i) {
     const auto& [cell, heading] = line[i];
     for (Mention& mention : mentions[i]) {
       if (mention.kind == ClaimKind::comparison) continue;
       // The authors' number may equal the record's, and must not excuse a wrong one beside it.
-      if (names_the_authors(heading) && cell->markers.empty() && of_kind[kind_of(mention)] > 1)
+      if (names_the_authors(heading) && cell->markers.empty() &&
+          said_of_others.contains(mention.quantity()))
         continue;
-      const bool is_alone =
-          cell->markers.size() == 1 && mention.kind <= ClaimKind::score
-              ? mentions[i].size() == 1 && !is_of_own_work(cell->words)
-              : passage.markers.size() == 1 && of_kind[kind_of(mention)] == 1 && !is_shared;
-      const auto tie = tie_for(mention, heading, is_alone);
+      const bool is_alone = cell->markers.size() == 1 && mention.kind <= ClaimKind::score
+                                ? mentions[i].size() == 1 && !is_of_own_work(cell->words)
+                                : rivals[mention.quantity()] == 1 && !is_shared;
+      const auto tie = tie_for(mention, heading, is_alone && !caption.qualifies_numbers);
       const Where where = cell->text->where(mention.begin);
       passage.mentions.push_back({std::move(mention), where});
       if (tie) passage.mentions.back().links = {{marker_of_cell[i], *tie}};
@@ -123,7 +152,7 @@ void add_headings(std::vector<ColumnHeading>& headings, const std::vector<Marked
 }  // namespace
 
 void add_rows_and_columns(const MarkedTable& table, PaperClaims& claims) {
-  const std::string_view caption = std::string_view(table.caption->str()).substr(0, 1000);
+  const Caption caption = Caption::of(table);
   std::vector<ColumnHeading> headings;
   add_headings(headings, table.headings);
   std::span rows(table.rows);

@@ -54,10 +54,11 @@ class SentenceReader {
     return governing.is_in(lead_of(place));
   }
 
-  // Whether a number is said of a changed kernel or of a part of its work, as in "With TMA, [3]
-  // takes 8 µs" or "[3] takes 7 µs on the smallest shape".
+  // Whether a number is said of a changed kernel, of its reference, or of more or less than its
+  // work, as in "With TMA, [3] takes 8 µs" or "[3] takes 7 µs on the smallest shape".
   [[nodiscard]] bool has_condition(const Mention& mention) const {
-    static const Pattern opening(R"(^ *(?:With(?:out)?|After|Before|Once|When|Using)\b[^,\x01]*,)");
+    static const Pattern opening(
+        R"(^ *(?:(?:With(?:out)?|After|Before|Once|When|Using)\b[^,\x01]*,|(?:Two|Three|Four|Ten|All|[\d,]+) (?:\w+ )?(?:calls|launches|iterations|layers)\b|(?:The|Its) (?:\w+ )?reference (?:for|of|implementation|takes|needs|runs)\b))");
     static const Pattern closing(
         R"(^[ \x01)\]]*(?:with(?:out)?|after|before|once|when|until|using|across|(?:on|for|at|in) (?:the |an? |its )?(?:(?:small|larg|short|long)\w*|\w*other|different|our|all|each|some|total))\b)");
     const std::string_view words = text_.words;
