@@ -228,6 +228,31 @@ TEST_CASE("Quick routes and pages are answered while scans fill their queue",
   server.stop();
 }
 
+TEST_CASE("A stopping server tells the reads in its queue to try again", "[e2e][concurrency]") {
+  std::promise<void> release;
+  const std::shared_future<void> released = release.get_future();
+  Router router;
+  router.add({"GET", "/scan", "", [&](const Request&) { return released.wait(), Response{200}; }},
+             Lane::scan);
+  Server server({.listen = "127.0.0.1:0", .client_header = ""}, router);
+  std::jthread serving([&] { server.run(); });
+  const std::string url = "http://" + server.address();
+  std::vector<Descriptor> scanners;
+  while (scanners.size() < 10) {
+    scanners.push_back(connect_to(url));
+    scanners.back().write_all(request("GET /scan"), "the server");
+  }
+  CHECK(eventually([&] { return server.counters().in_lanes == scanners.size(); }));
+  const HttpClient late(url);
+  CHECK(late.get("/none").status == 404);
+  server.stop();
+  CHECK(eventually([&] { return late.get("/none").status == 503; }));
+  release.set_value();
+  serving.join();
+  CHECK(server.counters().answered[2] <= 4);
+  CHECK(server.counters().answered[2] + server.counters().answered[5] == scanners.size() + 1);
+}
+
 TEST_CASE("A client that has an artifact is told so without its being read", "[e2e]") {
   const Sandbox box;
   box.init();

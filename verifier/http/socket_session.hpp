@@ -104,7 +104,7 @@ class Session : public std::enable_shared_from_this<Session> {
 
   void admit_body() {
     answering_.emplace(shared_.counters.answering, 1);
-    if (shared_.phase != Phase::serving) return refuse_while_stopping();
+    if (shared_.phase != Phase::serving) return refuse(stopping());
     if (parser_->is_done()) return answer();
     const std::size_t size = parser_->content_length().value_or(limits::request_bytes / 8);
     parser_->body_limit(size);
@@ -126,7 +126,7 @@ class Session : public std::enable_shared_from_this<Session> {
   void answer() {
     auto& message = parser_->get();
     if (message.method() == http::verb::post) posting_.emplace(shared_.counters.posting, 1);
-    if (shared_.phase == Phase::closing) return refuse_while_stopping();
+    if (shared_.phase == Phase::closing) return refuse(stopping());
     keep_alive_ = message.keep_alive();
     speaks_chunks_ = message.version() >= 11;
     request_.method = message.method_string();
@@ -178,6 +178,9 @@ class Session : public std::enable_shared_from_this<Session> {
     WorkQueue& queue = shared_.queue_of(lane);
     queue.submit([self = shared_from_this(), handler = std::move(handler),
                   counted = std::make_shared<Share>(shared_.counters.in_lanes, 1)] {
+      // A long queue of reads could outlast the time that a stopping server allows.
+      if (self->shared_.phase != Phase::serving && self->request_.method != "POST")
+        return self->send_from_afar(problem_response(stopping()));
       if (auto response = self->respond(handler)) self->send_from_afar(std::move(*response));
     });
     return {.later = [](const Response::Reply& /*the task sends it*/) {}};
@@ -192,8 +195,8 @@ class Session : public std::enable_shared_from_this<Session> {
     send(ready(problem_response(error)));
   }
 
-  void refuse_while_stopping() {
-    refuse(uncheckable(code::overloaded, "the server is stopping; try again shortly"));
+  static Error stopping() {
+    return uncheckable(code::overloaded, "the server is stopping; try again shortly");
   }
 
   void send(Outgoing outgoing) {
