@@ -1,6 +1,7 @@
 #include "ledger/rules/stored_record.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "ledger/base/limits.hpp"
 #include "ledger/json/parse.hpp"
@@ -54,10 +55,15 @@ std::optional<Digest> find_id(const View& view, std::string_view uuid) {
 
 Json listing_of(const View& view, const StoredRecord& record) {
   Json merged = Json::object();
+  std::set<std::string> ids;  // They are gathered apart, since each merge would copy them all.
   for (const Position position : record.standing) {
-    if (const auto listing = view.entry(position).listing)
-      merged = merge_listings(std::move(merged), listing->json());
+    const auto listing = view.entry(position).listing;
+    if (!listing) continue;
+    ids.insert(listing->ids().begin(), listing->ids().end());
+    merged = merge_listings(std::move(merged), listing->json());
+    merged.take("ids");
   }
+  if (!ids.empty()) merged.set("ids", Json::Array(ids.begin(), ids.end()));
   return merged;
 }
 

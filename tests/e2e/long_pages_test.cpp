@@ -70,7 +70,7 @@ TEST_CASE("A run's page pages its reruns, and shows the newest of its history", 
   CHECK(times_in(ledger.page(path + "?reruns=40"), ">counts<") == 15);
 }
 
-TEST_CASE("A run's page has a banner for only the first few upheld reports", "[e2e]") {
+TEST_CASE("A run's page and its row show only the first few upheld reports", "[e2e]") {
   const ServedLedger ledger([](Forge& forge) {
     for (int i = 0; i < 12; ++i) {
       const Submission report =
@@ -85,6 +85,8 @@ TEST_CASE("A run's page has a banner for only the first few upheld reports", "[e
   const std::string page = ledger.page("/runs/" + target().str());
   CHECK(times_in(page, "See the report") == 10);
   CHECK(contains(page, "upheld 2 more reports"));
+  CHECK(times_in(ledger.page("/search?kind=BenchmarkRun"), "report upheld") == 3);
+  CHECK(times_in(ledger.page("/v1/records/" + target().str()), "report_upheld") == 12);
 }
 
 TEST_CASE("A run no longer replaces one that was reinstated", "[e2e]") {

@@ -1,12 +1,13 @@
 #include "verifier/api/doubt_finder.hpp"
 
+#include <span>
 #include <vector>
 
 #include "verifier/verdict/doubts.hpp"
 
 namespace kledger {
 
-void DoubtFinder::add_to(Summary& record) {
+void DoubtFinder::add_to(Summary& record, std::size_t most_reports) {
   if (!record.run) return;
   add_ended_manifests(record, then_);
   std::vector<UpheldReport>& reports = record.run->upheld_reports.emplace();
@@ -15,7 +16,9 @@ void DoubtFinder::add_to(Summary& record) {
   const std::uint64_t size = is_moderated(record.digest, then_.size()) ? then_.size() : log_.size();
   std::vector<NoteFate> upheld;
   log_.read_notes(record.digest, size, [&](const NoteFates& notes) {
-    for (const Position position : notes.upheld()) upheld.push_back(*notes.find(position));
+    const Positions& all = notes.upheld();
+    for (const Position position : std::span(all).first(std::min(most_reports, all.size())))
+      upheld.push_back(*notes.find(position));
   });
   for (const NoteFate& fate : upheld) reports.push_back(upheld_report(log_, fate));
 }

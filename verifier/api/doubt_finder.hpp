@@ -17,8 +17,12 @@ class DoubtFinder {
   DoubtFinder(const Snapshot& log, std::uint64_t size) : log_(log), then_(log, size) {}
   explicit DoubtFinder(const Snapshot& log) : DoubtFinder(log, log.size()) {}
 
-  /// Leaves a record that is not a run as it is.
-  void add_to(Summary& record);
+  /// A row of a list shows no more upheld reports than this.
+  static constexpr std::size_t reports_in_a_row = 3;
+
+  /// Reads only the first `most_reports` that are upheld. Leaves a record that is not a run as it
+  /// is.
+  void add_to(Summary& record, std::size_t most_reports = reports_in_a_row);
 
  private:
   bool is_moderated(const Digest& run, Position from);

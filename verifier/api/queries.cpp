@@ -68,7 +68,7 @@ RecordVerdict require_ranked(const Snapshot& log, const Ref& ref, const std::str
   const std::uint64_t size = verdict.as_of.size;
   if (record.run)
     record.placing = placing_of(record, [&] { return log.group(record.facts, size); });
-  DoubtFinder(log, size).add_to(record);
+  DoubtFinder(log, size).add_to(record, SIZE_MAX);
   if (record.statement && record.statement->statement->note() != nullptr)
     record.statement = LoggedStatement::in(log, fate_of(log, record.first, size));
   return verdict;
