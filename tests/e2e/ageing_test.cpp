@@ -1,10 +1,13 @@
 // Costs that must not grow with a ledger's age, counted in bytes and in statements opened.
 
+#include <atomic>
+
 #include "ledger/base/hash.hpp"
 #include "ledger/rules/admission.hpp"
 #include "ledger/store/consolidate.hpp"
 #include "ledger/store/pack.hpp"
 #include "ledger/system/compression.hpp"
+#include "tests/support/fake_server.hpp"
 #include "tests/support/forge.hpp"
 #include "tests/support/sandbox.hpp"
 #include "tests/support/test.hpp"
@@ -82,6 +85,35 @@ TEST_CASE("A proof is sent as zstd only to a client that accepts it", "[e2e]") {
   CHECK(box.tool({"zstd", "-dc"}, packed) == get("identity"));
   CHECK(packed.starts_with("\x28\xb5\x2f\xfd"));
   CHECK(get("zstd;q=0, gzip").starts_with("\x1f\x8b"));
+}
+
+TEST_CASE("A reader is sent the policies once, and still saves whole proofs", "[e2e]") {
+  const Sandbox box;
+  box.init({run(1), run(2)});
+  for (int i = 1; i <= 4; ++i)
+    box.ok(
+        {"policy", "apply", file("change", fmt::format(R"({{"toleranceBasisPoints": {}}})", i))});
+  const Daemon daemon(box);
+  const bool is_older_daemon = GENERATE(false, true);
+  std::atomic<std::size_t> policies_sent = 0;
+  const FakeServer relay([&](const Request& request) {
+    std::string target = request.path + '?';
+    for (const auto& [name, value] : request.query) {
+      if (name != "knownPolicies" || !is_older_daemon) target += fmt::format("{}={}&", name, value);
+    }
+    const std::string body = daemon.http().get(target).body;
+    const Json reply = parse_json(body);
+    if (reply["entries"].item(0).has("record")) ++policies_sent;
+    return Response{200, json_type, body};
+  });
+  const std::string paper =
+      file("paper.txt", fmt::format("KernelIndex run {}. KernelIndex run {}.", digest(run(1)).str(),
+                                    digest(run(2)).str()));
+  box.ok(
+      {"verify", paper, "--ledger", relay.url(), "--trust", "trust", "--save-proofs", "relayed"});
+  CHECK((policies_sent == 1) != is_older_daemon);
+  const std::string last = digest(run(2)).str();
+  CHECK(read_file("relayed").ends_with(box({"prove", last, "--notes"}).output));
 }
 
 TEST_CASE("Proofs saved as .zst are the plain ones, and every reader takes them", "[e2e]") {

@@ -91,7 +91,8 @@ void add_proof_routes(Router& router, const LogOpener& open, const LanePicker& l
     const auto witnessed = witnessed_for(log, request, question.ref);
     const Prover& prover = witnessed ? provers->witnessed : provers->latest;
     return Response{200, json_type,
-                    prover.prove(witnessed ? *witnessed : log, question, request.allowance)};
+                    prover.prove(witnessed ? *witnessed : log, question, request.allowance,
+                                 request.number("knownPolicies").value_or(0))};
   };
   const Parameter latest{"latest", "Use the latest checkpoint, even if it awaits its witnesses",
                          schema::boolean()};
@@ -102,7 +103,11 @@ void add_proof_routes(Router& router, const LogOpener& open, const LanePicker& l
               on_log(get_proof),
               {{"notes", "Also prove attestations and reports", schema::boolean()},
                {"rank", "Also prove the rank", schema::boolean()},
-               latest},
+               latest,
+               {"knownPolicies",
+                "Leave out the `record` of this many of the first policies. Put those back from an "
+                "earlier proof before you check this one",
+                schema::integer(0)}},
               json_type,
               &proof_schema()},
              lane_of_proof);

@@ -40,6 +40,12 @@ class Prover::Parts {
  public:
   using Pieces = std::vector<std::string_view>;
 
+  struct Bundle {
+    Pieces pieces;
+    std::vector<std::size_t> policies;  // Where each one's record is in `pieces`, after its key.
+    std::unique_ptr<std::string> tail;
+  };
+
   explicit Parts(std::string_view checkpoint)
       : checkpoint_(checkpoint), head_(R"({"checkpoint":)" + canonical(checkpoint)) {}
 
@@ -47,19 +53,14 @@ class Prover::Parts {
     return checkpoint == checkpoint_ && bytes_ < most_kept_bytes;
   }
 
-  const Pieces& bundle(const ProvableLog& log, const Question& question) {
-    return bundles_.get(question, [&] { return assemble(log, question); }).pieces;
+  const Bundle& bundle(const ProvableLog& log, const Question& question) {
+    return bundles_.get(question, [&] { return assemble(log, question); });
   }
 
  private:
   struct Item {
     Entry entry;
     std::string json;  // without its record or its closing brace
-  };
-
-  struct Bundle {
-    Pieces pieces;
-    std::unique_ptr<std::string> tail;
   };
 
   const Item& item(const ProvableLog& log, Position position) {
@@ -110,6 +111,7 @@ class Prover::Parts {
     });
 
     Pieces pieces{head_, R"(,"entries":[)"};
+    std::vector<std::size_t> policies;
     std::set<Digest> given;
     for (const Position position : positions) {
       const Item& part = item(log, position);
@@ -118,6 +120,7 @@ class Prover::Parts {
       const Kind kind = part.entry.kind;
       if ((kind == Kind::statement || is_manifest(kind)) && given.insert(part.entry.digest).second)
         pieces.insert(pieces.end(), {R"(,"record":)", record(log, position)});
+      if (log.policies().enacted_at(position) != nullptr) policies.push_back(pieces.size() - 1);
       pieces.emplace_back("},");
     }
     pieces.back() = R"(}],"format":"kledger-proof/1","lookups":{)";
@@ -127,8 +130,8 @@ class Prover::Parts {
                     "\n",
                     question.extras.notes, question.extras.rank, question.ref.str()));
     pieces.back() = *tail;
-    bytes_ += 512 + pieces.capacity() * sizeof(std::string_view);
-    return {std::move(pieces), std::move(tail)};
+    bytes_ += 512 + (pieces.capacity() + policies.capacity()) * sizeof(std::string_view);
+    return {std::move(pieces), std::move(policies), std::move(tail)};
   }
 
   std::string checkpoint_;
@@ -140,8 +143,8 @@ class Prover::Parts {
   Memo<Question, Bundle> bundles_;
 };
 
-std::string Prover::prove(const ProvableLog& log, const Question& question,
-                          std::size_t allowance) const {
+std::string Prover::prove(const ProvableLog& log, const Question& question, std::size_t allowance,
+                          std::size_t known_policies) const {
   const std::string_view checkpoint = log.checkpoint();
   std::shared_ptr<Parts> retired;  // freed outside the lock
   std::unique_lock lock(mutex_);
@@ -150,7 +153,10 @@ std::string Prover::prove(const ProvableLog& log, const Question& question,
   const std::shared_ptr<Parts> parts = parts_;
   lock.unlock();
 
-  const Parts::Pieces& pieces = parts->bundle(log, question);
+  const Parts::Bundle& whole = parts->bundle(log, question);
+  Parts::Pieces pieces = whole.pieces;
+  for (std::size_t n = 0; n < std::min(known_policies, whole.policies.size()); ++n)
+    pieces[whole.policies[n] - 1] = pieces[whole.policies[n]] = "";
   std::size_t size = 0;
   for (const std::string_view piece : pieces) size += piece.size();
   if (size > allowance) throw NotQuick();

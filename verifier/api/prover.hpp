@@ -12,9 +12,11 @@ namespace kledger {
 /// that it has made, up to a fixed amount of memory. Thread-safe.
 class Prover {
  public:
-  /// Throws NotQuick rather than write more than `allowance` bytes.
+  /// Throws NotQuick rather than write more than `allowance` bytes. It leaves out the records of
+  /// the first `known_policies` policies, which the reader must put back.
   [[nodiscard]] std::string prove(const ProvableLog& log, const Question& question,
-                                  std::size_t allowance = SIZE_MAX) const;
+                                  std::size_t allowance = SIZE_MAX,
+                                  std::size_t known_policies = 0) const;
 
  private:
   class Parts;

@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::chrono::minutes clock_slack(10);
 constexpr std::uint64_t most_notes_proven_unasked = 200;
+constexpr std::size_t policies_worth_leaving_out = 4;
 
 // Whether `whole` is `ref`, or the digest that it is the start of.
 bool completes(const Ref& whole, const Ref& ref) {
@@ -204,6 +205,9 @@ std::variant<Proof, Unresolved> ProofSource::fetch(const Ref& ref, Extras extras
   if (extras.rank) query["rank"] = "true";
   if (options_.quorum == Quorum::ignored || (trust_ && !trust_->asks_for_witnesses()))
     query["latest"] = "true";
+  // Every proof repeats the policies, which in an old ledger are nearly all of it.
+  const bool abridges = opened_policies_.size() >= policies_worth_leaving_out;
+  if (abridges) query["knownPolicies"] = std::to_string(opened_policies_.size());
   Json bundle;
   try {
     bundle = ledger_->get_json("/v1/records/" + ref.str() + "/proof", query);
@@ -217,6 +221,7 @@ std::variant<Proof, Unresolved> ProofSource::fetch(const Ref& ref, Extras extras
         code::prefix_unresolved,
         "{}, says the server; only a whole digest or id can be proven absent", error.what())};
   }
+  if (abridges) opened_policies_.complete(bundle);
   Proof proof = check(bundle);
   const Question& answered = proof.question();
   if (!completes(answered.ref, ref) || answered.extras != extras)

@@ -26,6 +26,20 @@ class OpenedPolicies {
     chain_.push_back({record, std::move(statement)});
   }
 
+  [[nodiscard]] std::size_t size() const { return chain_.size(); }
+
+  /// Puts back the records that a server was asked to leave out of `bundle`. This checks nothing.
+  void complete(Json& bundle) const {
+    Json::Array entries = bundle["entries"].items();
+    auto next = chain_.begin();
+    for (Json& item : entries) {
+      if (next == chain_.end() || item["entry"]["digest"] != next->statement->digest) continue;
+      if (!item.has("record")) item.set("record", next->record);
+      ++next;
+    }
+    if (next != chain_.begin()) bundle.set("entries", std::move(entries));
+  }
+
  private:
   struct Opened {
     Json record;
