@@ -156,7 +156,8 @@ TEST_CASE("A follower that dies is an alarm", "[e2e]") {
     }));
     CHECK(alarm_code(mirror).empty());
   }
-  CHECK(alarm_code(mirror) == "FOLLOWER_STOPPED");
+  // A git that the follower was just starting shares its lock for a moment.
+  CHECK(raises(mirror, "FOLLOWER_STOPPED"));
 }
 
 TEST_CASE("A mirror that a timer updates says when it is frozen, overdue or damaged", "[e2e]") {
