@@ -64,9 +64,9 @@ InputFile::InputFile(const ExportPointer& pointer, const std::string& pointer_na
 bool InputFile::download(const std::string& url, bool may_be_absent) {
   label_ = input_label(without_query(url));
   const HttpClient::Reply reply = HttpClient(url, download_time).get_patiently("");
-  // A bucket that may not be listed answers 403 for a file that it lacks.
   const bool is_hosts_page =
       reply.type.starts_with("text/html") && trim(reply.body).starts_with('<');
+  // A bucket that may not be listed answers 403 for a file that it lacks.
   if (may_be_absent && (reply.status == 404 || reply.status == 403 || is_hosts_page)) return false;
   if (reply.status != 200)
     throw uncheckable(code::server_error, "cannot fetch {}: status {}", label_, reply.status);

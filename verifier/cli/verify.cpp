@@ -100,7 +100,7 @@ int verify_saved(Session& session, const PaperInput& input) {
     all.push_back(
         check_verdict(source.verdict_on(shown.verdict->ref, extras_in(session.arguments))));
     // People are shown the ledger's later word, unless it is better than the proof's.
-    if (source.has_compared() && all.back().status >= shown.status)
+    if (!session.wants_json() && source.has_compared() && all.back().status >= shown.status)
       shown = check_verdict(source.with_doubts(*all.back().verdict));
   }
   if (!session.wants_json())

@@ -39,20 +39,19 @@ void add_words(SearchRecord& record, std::string_view text, bool is_in_title,
   for (std::string& word : found) record.words.push_back({std::move(word), is_in_title});
 }
 
-void add_cohort_key(SearchRecord& found, const View& log, const StoredRecord& run) {
-  const auto model = resolve(log, {Part::model, run.facts.model, Kind::model});
-  const auto workload = resolve(log, {Part::workload, run.facts.workload, Kind::serving_workload});
+void add_cohort_key(SearchRecord& found, const View& log, const Facts& run, const Json& spec) {
+  const auto model = resolve(log, {Part::model, run.model, Kind::model});
+  const auto workload = resolve(log, {Part::workload, run.workload, Kind::serving_workload});
   if (!model || !workload) return;
-  const Digest key =
-      digest_of(serving_cohort(spec_of(log, run), spec_of(log, *model), spec_of(log, *workload)));
+  const Digest key = digest_of(serving_cohort(spec, spec_of(log, *model), spec_of(log, *workload)));
   found.words.push_back({.text = cohort_term(key.hex()), .is_anchored = true});
 }
 
 // People call a system "8x H200" or "8xH200".
-void add_system(SearchRecord& found, const View& log, const StoredRecord& run) {
-  const std::string count = fmt::format("{}x", accelerators_in(spec_of(log, run)));
+void add_system(SearchRecord& found, const Facts& run, const Json& spec) {
+  const std::string count = fmt::format("{}x", accelerators_in(spec));
   found.words.push_back({.text = count, .is_anchored = true});
-  for (const std::string& word : search_words(run.facts.product))
+  for (const std::string& word : search_words(run.product))
     found.words.push_back({.text = count + word, .is_anchored = true});
 }
 
@@ -137,8 +136,9 @@ SearchRecord SearchRecord::of(const View& log, const StoredRecord& record) {
     found.words.push_back({.text = id_term(details.external_id), .is_anchored = true});
   if (summary.run) found.depends_on = unsettled_parts(record.facts, *summary.run);
   if (record.kind() == Kind::serving_run) {
-    add_cohort_key(found, log, record);
-    add_system(found, log, record);
+    const Json spec = spec_of(log, record);
+    add_cohort_key(found, log, record.facts, spec);
+    add_system(found, record.facts, spec);
     add_serving_software(found, log, record.facts);
   }
 
