@@ -4,7 +4,7 @@
 
 #include "ledger/manifest/comparison.hpp"
 #include "ledger/manifest/hardware.hpp"
-#include "verifier/paper/pattern.hpp"
+#include "verifier/paper/vocabulary.hpp"
 #include "verifier/verdict/doubts.hpp"
 #include "verifier/verdict/readable.hpp"
 #include "verifier/verdict/sections.hpp"
@@ -182,7 +182,7 @@ std::optional<Agreement> compare_metric(const Mention& mention, std::optional<do
 
 // A product that only holds the word, as GB200 holds B200, may be what was meant.
 std::optional<Agreement> compare_hardware(const Mention& mention, const std::string& product) {
-  static const Pattern gpu(fmt::format(R"(\b(?:{})\b)", gpu_pattern));
+  static const Pattern gpu = pattern_of(R"(\b<GPU>\b)");
   const auto named = gpu.find_all(product);
   if (named.empty()) return std::nullopt;
   if (likeness_of(mention.word, product) != Likeness::other)

@@ -191,7 +191,7 @@ class MentionFinder {
     static const Pattern ratio = pattern_of(
         R"((?:(?i:speed-?up|factor) of (?:about |roughly |~)?)?(<NUMBER>)( ?×| ?x\b| times\b|-fold\b| ?%)?)");
     static const Pattern dimension = pattern_of(
-        R"(^ ?(?:\d|(?:NVIDIA |AMD )?(?:<GPU>)|GPUs?\b|\w* ?(?:memory|larger|smaller|fewer|bigger)))");
+        R"(^ ?(?:\d|(?:NVIDIA |AMD )?<GPU>|GPUs?\b|\w* ?(?:memory|larger|smaller|fewer|bigger)))");
     static const Pattern comparative =
         pattern_of(R"(\b(?:(?:faster|slower|quicker) than|outperforms?|beats)\b)");
     std::set<std::size_t> numbered;

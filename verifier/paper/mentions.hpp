@@ -85,8 +85,4 @@ struct Mention {
 /// Returns the mentions in `words`, in order.
 std::vector<Mention> find_mentions(std::string_view words);
 
-/// Matches the name of a GPU, such as `H100` or `MI300X`.
-constexpr std::string_view gpu_pattern =
-    R"((?:GB|GH|B|H|A|V|P)[1-8]00|H20|L40S?|L4|T4|A10G?|A40|B[567]0|MI\d{3}[AX]?|RTX (?:PRO )?\d{4})";
-
 }  // namespace kledger

@@ -25,6 +25,8 @@ constexpr auto vocabulary = std::to_array<std::pair<std::string_view, std::strin
      R"(slower|slow-?down|longer|as slow|as long|(?:lower|less) throughput|(?:higher|more) (?:latency|time))"},
     {"OTHER_UNIT",
      R"((?:(?i:[kmgtpe]?fl?op/?s?|tops|[kmgt]i?b(?:/s|ps)?|fps|qps|[mg]hz|(?:samples|images|img|queries|req\w*|frames)/s\w*|min(?:utes)?|hours?|days)|[km]?[WJ])\b|%)"},
+    {"GPU",
+     R"((?:GB|GH|B|H|A|V|P)[1-8]00|H20|L40S?|L4|T4|A10G?|A40|B[567]0|MI\d{3}[AX]?|RTX (?:PRO )?\d{4})"},
     {"PER_GPU", R"((?i:(?:/ ?|per[ -])(?:GPU|accel|device|chip)))"},
     {"KERNEL",
      R"((?:result|kernel|entry|submission|implementation|solution|run|time|latency|score|baseline)s?)"},
@@ -52,7 +54,7 @@ constexpr auto units = std::to_array<Unit>({
 Pattern pattern_of(std::string expression) {
   for (const auto& [name, words] : vocabulary)
     expression = replace_all(expression, fmt::format("<{}>", name), fmt::format("(?:{})", words));
-  return Pattern(replace_all(expression, "<GPU>", gpu_pattern));
+  return Pattern(expression);
 }
 
 double to_double(std::string_view digits) {
