@@ -194,6 +194,7 @@ TEST_CASE("A notebook's cells have the lines of its file", "[unit]") {
   CHECK(markup_of(paper.paragraphs) == MarkupLines{"one\n12.6 µs", "rich"});
   CHECK(markup_line_of(paper.paragraphs.at(0), "12.6") == 4);
   CHECK(markup_of(paper.listings) == MarkupLines{"a = 1", "out"});
+  CHECK(!paper.is_bibliography);
 }
 
 TEST_CASE("CSL items are references", "[unit]") {
@@ -203,6 +204,7 @@ TEST_CASE("CSL items are references", "[unit]") {
   CHECK(paper.references.at(0).key == "k");
   CHECK(paper.references.at(0).title == "T");
   CHECK(paper.references.at(0).author == "J Doe");
+  CHECK(paper.is_bibliography);
 }
 
 TEST_CASE("Each object of JSON Lines is a paragraph", "[unit]") {
@@ -210,6 +212,7 @@ TEST_CASE("Each object of JSON Lines is a paragraph", "[unit]") {
       read_json_document("{\"a\": \"x\\/y\", \"b\": \"z\"}\n{\"c\": NaN, \"d\": \"w\"}", "");
   CHECK(markup_of(paper.paragraphs) == MarkupLines{"x/y. z", "w"});
   CHECK(paper.paragraphs.at(1).where().line == 2);
+  CHECK(!paper.is_bibliography);
 }
 
 TEST_CASE("Broken JSON is unreadable at its line", "[unit]") {

@@ -43,11 +43,6 @@ TextFormat format_of(std::string_view text, const std::string& file) {
   return TextFormat::plain;
 }
 
-Document as_bibliography(Document document) {
-  document.is_bibliography = true;
-  return document;
-}
-
 bool is_pdf(std::string_view bytes) {
   return bytes.starts_with("%PDF-");
 }
@@ -79,7 +74,7 @@ Document read_paper(std::string_view content, const std::string& file, const Pap
   if (is_binary_paper(content) || name.ends_with(".docx")) return read_word(content, file);
   switch (format_of(content, file)) {
     case TextFormat::bibtex:
-      return as_bibliography(read_bibtex(content, file));
+      return read_bibtex(content, file);
     case TextFormat::latex:
       return read_latex(content, file, folder);
     case TextFormat::html:
@@ -87,7 +82,7 @@ Document read_paper(std::string_view content, const std::string& file, const Pap
     case TextFormat::markdown:
       return read_markdown_project(content, file, folder);
     case TextFormat::json:
-      return as_bibliography(read_json_document(content, file));
+      return read_json_document(content, file);
     case TextFormat::foreign: {
       Document document = read_plain_text(content, file);
       document.unread.push_back(

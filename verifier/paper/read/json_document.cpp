@@ -232,6 +232,8 @@ Document read_json_document(std::string_view text, const std::string& file) {
       document = read_notebook(cells, file);
     } else {
       read_json_value(value, file, document);
+      // CSL-JSON is an array, which may be empty.
+      document.is_bibliography |= value.is_array() || !document.references.empty();
     }
   }
   return document;

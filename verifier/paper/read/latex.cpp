@@ -26,7 +26,9 @@ Document read_latex(std::string_view text, const std::string& file, const PaperF
 }
 
 Document read_bibtex(std::string_view text, const std::string& file) {
-  return LatexReader(file, {}).read_bibliography(parse_bibtex(text, file));
+  Document document = LatexReader(file, {}).read_bibliography(parse_bibtex(text, file));
+  document.is_bibliography = true;
+  return document;
 }
 
 Document LatexReader::read_paper(std::string_view text) {
