@@ -124,6 +124,7 @@ TEST_CASE("Formulas become plain text, and prices stay", "[unit]") {
         "12.6 µs, 3.9×, 1 µs, $5 or $6, $a$");
   CHECK(html_sentence("<math><semantics><mrow><mn>12.6</mn><mspace/><mi>μ</mi><mi>𝑠</mi></mrow>"
                       "<annotation>x</annotation></semantics></math>") == "12.6 µs");
+  CHECK(markdown_sentence("𝟏𝟐.𝟔 𝑚\u2062𝑠") == "12.6 ms");
 }
 
 TEST_CASE("Code blocks, front matter and struck text are listings", "[unit]") {

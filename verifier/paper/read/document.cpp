@@ -37,6 +37,9 @@ constexpr auto typography = std::to_array<std::pair<std::string_view, std::strin
     {"\u00ad", ""},
     {"\u200b", ""},
     {"\u2060", ""},
+    {"\u2061", ""},
+    {"\u2062", ""},
+    {"\u2063", ""},
     {"\ufeff", ""},
     {"\u22c5", "·"},
     {"\u223c", "~"},
@@ -46,12 +49,18 @@ constexpr auto typography = std::to_array<std::pair<std::string_view, std::strin
     {"\t", " "},
 });
 
-// Math fonts give their own copies of the alphabet, from U+1D400 on, as in the unit of `$5ms$`.
-bool consume_math_letter(std::string_view& text, std::string& out) {
+// Math fonts have their own copies of the alphabet and of the digits, as in `$\mathbf{5}ms$`.
+bool consume_math_character(std::string_view& text, std::string& out) {
   if (text.size() < 4 || !text.starts_with("\xf0\x9d")) return false;
-  const int place = (((text[2] & 0x3f) << 6) | (text[3] & 0x3f)) - 0x400;
-  if (place < 0 || place >= 13 * 52) return false;
-  out += static_cast<char>((place % 52 < 26 ? 'A' : 'a') + place % 26);
+  const int point = 0x1d000 + ((text[2] & 0x3f) << 6) + (text[3] & 0x3f);
+  if (point >= 0x1d400 && point <= 0x1d6a3) {
+    const int letter = (point - 0x1d400) % 52;
+    out += static_cast<char>((letter < 26 ? 'A' : 'a') + letter % 26);
+  } else if (point >= 0x1d7ce && point <= 0x1d7ff) {
+    out += static_cast<char>('0' + (point - 0x1d7ce) % 10);
+  } else {
+    return false;
+  }
   text.remove_prefix(4);
   return true;
 }
@@ -70,7 +79,7 @@ void Text::move_to(const Where& where) {
 
 void Text::append(std::string_view characters) {
   while (!characters.empty()) {
-    if (consume_math_letter(characters, characters_)) continue;
+    if (consume_math_character(characters, characters_)) continue;
     const char next = characters.front();
     const auto* found = next >= ' ' && next <= '~'
                             ? typography.end()

@@ -35,27 +35,6 @@ std::string_view mathjax_command_text(std::string_view command) {
   return found == texts.end() ? command : found->second;
 }
 
-// Drops invisible operators, and sets Unicode's bold and italic letters and digits upright.
-std::string plain_mathml_token(std::string_view token) {
-  std::string plain;
-  while (!token.empty()) {
-    if (consume(token, "\u2061") || consume(token, "\u2062") || consume(token, "\u2063")) continue;
-    const char32_t styled = token.size() >= 4 && token.starts_with("\xf0\x9d")
-                                ? 0x1d000 + ((token[2] & 0x3f) << 6) + (token[3] & 0x3f)
-                                : 0;
-    const bool is_letter = styled >= 0x1d400 && styled <= 0x1d6a3;
-    const bool is_numeral = styled >= 0x1d7ce && styled <= 0x1d7ff;
-    if (is_letter) {
-      const auto index = static_cast<int>((styled - 0x1d400) % 52);
-      plain += static_cast<char>(index < 26 ? 'A' + index : 'a' + index - 26);
-    } else {
-      plain += is_numeral ? static_cast<char>('0' + (styled - 0x1d7ce) % 10) : token.front();
-    }
-    token.remove_prefix(is_letter || is_numeral ? 4 : 1);
-  }
-  return plain;
-}
-
 }  // namespace
 
 std::size_t tex_formula_length(std::string_view text) {
@@ -120,7 +99,7 @@ std::string plain_mathml(const HtmlNode& node) {
   if (node.is("mspace")) return " ";
   if (node.is("mi mn mo mtext ms")) {
     const bool spaced = node.attribute("lspace").find_first_of("123456789") != std::string::npos;
-    return (spaced ? " " : "") + plain_mathml_token(node.inner_text());
+    return (spaced ? " " : "") + node.inner_text();
   }
   std::vector<std::string> parts;
   for (const HtmlNode& child : node.children) {
