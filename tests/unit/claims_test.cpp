@@ -48,6 +48,12 @@ TEST_CASE("A value is right within half a unit of its last digit, in any unit", 
   }
 }
 
+TEST_CASE("A results link that names no entry cannot be checked", "[unit]") {
+  CHECK(
+      CitedRuns().claims_in("https://github.com/mlcommons/inference_results_v5.1/tree/main/closed/"
+                            "Lab/results/system/kernelbot") == "could not check");
+}
+
 TEST_CASE("A doubt names the value that was given to the run", "[unit]") {
   const auto rows = CitedRuns().check("Ours cuts the time from 16.2 µs (<B>) to 8.1 µs.");
   CHECK(rows.at(0).claims.at(0).quoted == "16.2 µs");

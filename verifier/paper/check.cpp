@@ -42,7 +42,7 @@ class Identifier {
           "this link names an implementation by a word that the ledger does not hold; cite a run"};
     extras_ = extras;
     try {
-      if (first.form == Name::Form::entry) return look_up(BoardEntry::read(first.text).value());
+      if (first.form == Name::Form::entry) return look_up_entry(first.text);
       Checked checked = check_names(citation);
       if (first.is_bare && checked.status == Status::not_in_ledger)
         return {Status::could_not_check,
@@ -71,14 +71,17 @@ class Identifier {
     return known_.emplace(std::pair(*ref, extras_), checked).first->second;
   }
 
-  Checked look_up(const BoardEntry& entry) {
-    if (!entries_.contains(entry.str())) entries_.emplace(entry.str(), find_entry_(entry));
-    const auto& found = entries_.at(entry.str());
+  Checked look_up_entry(const std::string& name) {
+    const auto entry = BoardEntry::read(name);
+    if (!entry || !find_entry_)
+      return {Status::could_not_check, "no leaderboard's entry can be looked up by this name"};
+    if (!entries_.contains(name)) entries_.emplace(name, find_entry_(*entry));
+    const auto& found = entries_.at(name);
     if (const auto* unresolved = std::get_if<Unresolved>(&found))
       return {unresolved->is_absent ? Status::not_in_catalog : Status::could_not_check,
               unresolved->why.what()};
     Checked checked = look_up(std::get<Ref>(found).str());
-    if (checked.record() != nullptr && entry.is(*checked.record())) return checked;
+    if (checked.record() != nullptr && entry->is(*checked.record())) return checked;
     return {Status::could_not_check,
             "the ledger gave a run for it whose proof does not show that name"};
   }
