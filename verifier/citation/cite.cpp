@@ -77,7 +77,7 @@ std::pair<std::string, std::string> styled_value(const Present& record, const Ma
 
 std::string brief_of(const Present& record) {
   std::string value = quoted_value(record);
-  if (record.run && !record.run->hardware.empty() &&
+  if (record.run && !trim(record.run->hardware).empty() &&
       !contains(record.heading(), words(record.run->hardware).back()))
     value = fmt::format("{}n {}. ", value.empty() ? "O" : value.substr(0, value.size() - 2) + " o",
                         record.run->hardware);
