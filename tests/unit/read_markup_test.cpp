@@ -224,6 +224,12 @@ TEST_CASE("Markup past a limit is unreadable", "[unit]") {
   CHECK(code_of([] { read_html(repeated_markup("<div>", 1000), ""); }) == "UNREADABLE");
   CHECK(code_of([] { read_markdown(repeated_markup(">", 1000) + "a", ""); }) == "UNREADABLE");
   CHECK(code_of([] {
+          const auto include = [](const Path& file) {
+            return "{{< include a" + file.string() + " >}}";
+          };
+          read_markdown_project(include("a"), "", {.find = include});
+        }) == "UNREADABLE");
+  CHECK(code_of([] {
           read_json_document(repeated_markup("[", 1000) + repeated_markup("]", 1000), "");
         }) == "UNREADABLE");
   CHECK(code_of([] {

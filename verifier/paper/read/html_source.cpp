@@ -4,7 +4,22 @@
 
 #include <re2/re2.h>
 
+#include "ledger/base/errors.hpp"
+
 namespace kledger {
+
+void require_markup_size(std::size_t bytes, const std::string& file) {
+  constexpr std::size_t most_mib = 64;
+  if (bytes > most_mib << 20)
+    throw uncheckable(code::unreadable, "{}: it has more than {} MiB of markup", file, most_mib);
+}
+
+void require_markup_depth(std::size_t depth, const std::string& file, std::size_t line) {
+  constexpr std::size_t deepest = 256;
+  if (depth > deepest)
+    throw uncheckable(code::unreadable, "{}: its markup nests more than {} deep",
+                      Where{file, line}.str(), deepest);
+}
 
 void RenderedHtml::start_line(std::size_t line) {
   html += '\n';

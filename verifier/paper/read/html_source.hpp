@@ -11,10 +11,9 @@
 
 namespace kledger {
 
-constexpr std::size_t max_html_bytes = 64 << 20;
-
-/// How deep the elements of any format may nest.
-constexpr std::size_t max_markup_depth = 256;
+/// These throw `UNREADABLE` past the limits that all markup shares.
+void require_markup_size(std::size_t bytes, const std::string& file);
+void require_markup_depth(std::size_t depth, const std::string& file, std::size_t line = 0);
 
 /// HTML, and for each of its lines the line of the paper that it was rendered from.
 struct RenderedHtml {

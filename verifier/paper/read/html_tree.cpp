@@ -47,10 +47,7 @@ std::string html_name_of(const GumboElement& element) {
 
 HtmlNode copy_html_element(const GumboElement& element, std::size_t depth,
                            const std::string& file) {
-  if (depth > max_markup_depth) {
-    throw uncheckable(code::unreadable, "{}: its markup nests more than {} deep", file,
-                      max_markup_depth);
-  }
+  require_markup_depth(depth, file);
   HtmlNode node{html_name_of(element), "", element.start_pos.line, {}, {}};
   for (const void* item : std::span(element.attributes.data, element.attributes.length)) {
     const auto* attribute = static_cast<const GumboAttribute*>(item);
@@ -96,10 +93,7 @@ std::string HtmlNode::inner_text() const {
 }
 
 HtmlNode parse_html(std::string_view html, const std::string& file) {
-  if (html.size() > max_html_bytes) {
-    throw uncheckable(code::unreadable, "{}: it has more than {} MiB of markup", file,
-                      max_html_bytes >> 20);
-  }
+  require_markup_size(html.size(), file);
   const std::string plain = without_html_parsing_modes(html);
   ParserArena arena(plain.size(), file);
   GumboOptions options = kGumboDefaultOptions;

@@ -35,7 +35,7 @@ struct HtmlNode {
   }
 };
 
-/// Parses as a browser does, and leaves out comments. The tree is at most `max_markup_depth` deep.
+/// Parses as a browser does, and leaves out comments. The tree's depth is bounded.
 HtmlNode parse_html(std::string_view html, const std::string& file);
 
 }  // namespace kledger

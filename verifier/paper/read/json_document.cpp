@@ -118,9 +118,7 @@ void render_notebook_text(const PlainJson& value, NotebookFormat format, const s
     part.append("<pre><code>" + escape_markup(source.text) + "</code></pre>");
   }
   page.append(part, source.lines);
-  if (page.html.size() > max_html_bytes) {
-    throw uncheckable(code::unreadable, "{}: it is too large", file);
-  }
+  require_markup_size(page.html.size(), file);
 }
 
 // The cells make one page, since a marker in one may name a reference in another.
@@ -202,11 +200,10 @@ void read_json_value(const PlainJson& value, const std::string& file, Document& 
   }
 }
 
-bool is_json_too_deep(const PlainJson& value, std::size_t depth = 0) {
-  if (!value.is_structured()) return false;
-  return depth > max_markup_depth ||
-         std::any_of(value.begin(), value.end(),
-                     [&](const auto& inner) { return is_json_too_deep(inner, depth + 1); });
+void require_json_depth(const PlainJson& value, const std::string& file, std::size_t depth = 0) {
+  if (!value.is_structured()) return;
+  require_markup_depth(depth, file);
+  for (const PlainJson& inner : value) require_json_depth(inner, file, depth + 1);
 }
 
 }  // namespace
@@ -224,9 +221,7 @@ Document read_json_document(std::string_view text, const std::string& file) {
       throw uncheckable(code::unreadable, "{}:{}: it is not valid JSON", file,
                         line_at(input.view(), read - 1));
     }
-    if (is_json_too_deep(value)) {
-      throw uncheckable(code::unreadable, "{}: it nests more than {} deep", file, max_markup_depth);
-    }
+    require_json_depth(value, file);
     const PlainJson& cells = json_member(value, "cells");
     if (is_first && cells.is_array() && !cells.empty() && cells.front().contains("cell_type")) {
       document = read_notebook(cells, file);

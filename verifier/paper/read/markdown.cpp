@@ -77,17 +77,12 @@ class MarkdownRenderer {
 
  private:
   void render_children(cmark_node* node) {
-    if (++depth_ > max_markup_depth) {
-      throw uncheckable(code::unreadable, "{}:{}: its markup nests more than {} deep", file_,
-                        out_.lines.back(), max_markup_depth);
-    }
+    require_markup_depth(++depth_, file_, out_.lines.back());
     for (auto* child = cmark_node_first_child(node); child; child = cmark_node_next(child)) {
       render_node(child);
     }
     --depth_;
-    if (out_.html.size() > max_html_bytes) {
-      throw uncheckable(code::unreadable, "{}: it is too large", file_);
-    }
+    require_markup_size(out_.html.size(), file_);
   }
 
   void element(std::string_view name, cmark_node* node, const std::string& attributes = "") {
@@ -315,8 +310,7 @@ class MarkdownRenderer {
 }  // namespace
 
 RenderedHtml render_markdown(std::string_view text, const std::string& file) {
-  if (text.size() > max_html_bytes)
-    throw uncheckable(code::unreadable, "{}: it is too large", file);
+  require_markup_size(text.size(), file);
   const MarkdownSource source = disguise_markdown(text);
   ParserArena arena(source.body.size(), file);
   markdown_arena = &arena;

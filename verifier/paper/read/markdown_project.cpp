@@ -35,9 +35,11 @@ class MarkdownProject {
   }
 
   // Quarto names every file from the main one's folder. Each is read once, which ends any cycle.
-  void add(std::string_view text, const std::string& file, int depth = 0) {
+  void add(std::string_view text, const std::string& file, std::size_t depth = 0) {
     static const RE2 include(
         R"( {0,3}(?:\{\{< *include +|```\{include\} *)["']?([^"'>]*[^"'>\s])["']? *(?:>\}\})?\s*)");
+    require_markup_depth(depth, file_);
+    require_markup_size(text_.size(), file_);
     std::size_t number = 0;
     for (const std::string_view line : split(text, '\n')) {
       const Where where{file, ++number};
@@ -47,9 +49,7 @@ class MarkdownProject {
         origins_.push_back(where);
       } else if (!included_.insert(Path(name).lexically_normal()).second) {
         continue;
-      } else if (const auto part = depth < 32 && text_.size() < max_html_bytes
-                                       ? folder_.text_of(name, label_of(name))
-                                       : std::nullopt) {
+      } else if (const auto part = folder_.text_of(name, label_of(name))) {
         add(*part, label_of(name), depth + 1);
       } else {
         unread_.push_back({where, name, "there is no such file"});

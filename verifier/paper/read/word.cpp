@@ -1,9 +1,9 @@
 #include <array>
 #include <utility>
 
+#include <fmt/core.h>
 #include <re2/re2.h>
 
-#include "ledger/base/errors.hpp"
 #include "ledger/base/text.hpp"
 #include "verifier/paper/read/html_source.hpp"
 #include "verifier/paper/read/readers.hpp"
@@ -114,15 +114,10 @@ class WordRenderer {
   }
 
   void render_children(pugi::xml_node node) {
-    if (++depth_ > max_markup_depth) {
-      throw uncheckable(code::unreadable, "{}: its markup nests more than {} deep", file_,
-                        max_markup_depth);
-    }
+    require_markup_depth(++depth_, file_);
     for (const pugi::xml_node child : node.children()) {
       render_node(child);
-      if (html_.size() > max_html_bytes) {
-        throw uncheckable(code::unreadable, "{}: it is too large", file_);
-      }
+      require_markup_size(html_.size(), file_);
     }
     --depth_;
   }
