@@ -142,13 +142,6 @@ bool leads_in(const MarkedText& text) {
          (said.ends_with(':') || (said.size() < 80 && !said.ends_with('.')));
 }
 
-std::vector<std::size_t> citations_of(const MarkedText& marked) {
-  std::vector<std::size_t> all;
-  for (const Marker& marker : marked.markers)
-    all.insert(all.end(), marker.citations.begin(), marker.citations.end());
-  return all;
-}
-
 class Resolver {
  public:
   explicit Resolver(ResolvedPaper& paper) : paper_(paper) {}
@@ -165,7 +158,7 @@ class Resolver {
         MarkedEntry marked{mark_names(entry.text, Setting::entry, entry.key), &entry};
         marked.order = SIZE_MAX;
         words = marked.words;
-        citations = citations_of(marked);
+        citations = citations_of(marked.markers);
         for (const std::size_t citation : citations) {
           if (entry.line > 0) paper_.citations[citation].where.line = entry.line;
         }
@@ -195,8 +188,8 @@ class Resolver {
                           : "footnote " + replace_all(footnote.key, "footnote-", "")));
       const bool says_more = words(marked.words).size() > words_in_a_source_note ||
                              std::ranges::any_of(marked.markers, &Marker::cites_other_work);
-      footnotes_[footnote.key] = {{Marker::Kind::printed, 0, 0, citations_of(marked), says_more},
-                                  &marked};
+      footnotes_[footnote.key] = {
+          {Marker::Kind::printed, 0, 0, citations_of(marked.markers), says_more}, &marked};
     }
     add_paragraphs_and_tables(document);
     // A section called "Literature" may be no list of references.
@@ -230,7 +223,7 @@ class Resolver {
       if (!(is_cited || citation.is_in(text.str())) || names_in(text).empty()) continue;
       MarkedEntry marked{mark_names(text, Setting::entry, key), &unlabelled};
       marked.order = SIZE_MAX;
-      list.add({key, {}}, marked.words, citations_of(marked));
+      list.add({key, {}}, marked.words, citations_of(marked.markers));
       listed_.insert(&text);
       if (!marked.markers.empty()) paper_.references.push_back(std::move(marked));
     }
@@ -425,6 +418,13 @@ class Resolver {
 };
 
 }  // namespace
+
+std::vector<std::size_t> citations_of(std::span<const Marker> markers) {
+  std::vector<std::size_t> all;
+  for (const Marker& marker : markers)
+    all.insert(all.end(), marker.citations.begin(), marker.citations.end());
+  return all;
+}
 
 const std::string& Citation::name() const {
   return std::ranges::max_element(names, {},

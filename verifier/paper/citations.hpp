@@ -42,6 +42,8 @@ struct Marker {
   bool cites_other_work = false;  ///< What is attached to it may then be about that.
 };
 
+std::vector<std::size_t> citations_of(std::span<const Marker> markers);
+
 struct MarkedText {
   /// Stands for each character of a marker or a name in `words`.
   static constexpr char mask = '\1';

@@ -16,9 +16,7 @@ Passage quotes_in_fields(const MarkedText& text, const Sentence& fields,
                          std::span<const Marker> markers) {
   static const Pattern field_end(R"([.,;] | · )");
   const std::string_view words = words_of(text, fields);
-  std::vector<std::size_t> citations;
-  for (const Marker& marker : markers)
-    citations.insert(citations.end(), marker.citations.begin(), marker.citations.end());
+  const std::vector<std::size_t> citations = citations_of(markers);
   Passage passage;
   for (Mention& mention : find_mentions(words)) {
     if (mention.kind == ClaimKind::comparison) continue;

@@ -10,6 +10,7 @@
 #include <re2/re2.h>
 
 #include "ledger/base/text.hpp"
+#include "verifier/paper/read/scan.hpp"
 
 namespace kledger {
 
@@ -44,11 +45,6 @@ class Pattern {
  private:
   std::shared_ptr<const RE2> expression_;
 };
-
-/// Returns up to `count` bytes that end at `at`.
-inline std::string_view before(std::string_view text, std::size_t at, std::size_t count) {
-  return text.substr(at - std::min(at, count), std::min(at, count));
-}
 
 /// Returns `text` with single spaces for all its white space.
 std::string one_line(std::string_view text);

@@ -10,7 +10,7 @@ namespace kledger {
 /// field is contradicted only where its method says so, and is otherwise doubtful if it differs.
 class RunJudge {
  public:
-  RunJudge(const Present& judged, const Inputs& pasted, const AskLedger& ask, FieldFindings& into)
+  RunJudge(const Present& judged, const Inputs& pasted, const Oracle& ask, FieldFindings& into)
       : run(judged), model(derive_model(judged, pasted, ask)), findings(into), ask_(ask) {}
 
   /// Contradicted for a run that did not pass, and for a first place if the leader is faster beyond
@@ -60,7 +60,7 @@ class RunJudge {
  private:
   [[nodiscard]] bool was_never_first() const;
 
-  const AskLedger& ask_;
+  const Oracle& ask_;
 };
 
 }  // namespace kledger

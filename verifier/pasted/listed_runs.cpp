@@ -46,7 +46,7 @@ bool lists_runs(std::string_view text) {
          contains(text, "\"primary\"") && !contains(text, "\"apiVersion\"");
 }
 
-Pasted check_listed_runs(std::string_view text, const std::string& label, const AskLedger& ask) {
+Pasted check_listed_runs(std::string_view text, const std::string& label, const Oracle& ask) {
   Json reply;
   try {
     reply = parse_json(text, {label});
@@ -66,14 +66,9 @@ Pasted check_listed_runs(std::string_view text, const std::string& label, const 
   }
   for (const Json* row : rows) {
     const std::string& id = (*row)["runId"].text();
+    const Extras wished{.rank = row->has("cohortSize")};
     PastedRecord& record = pasted.records.emplace_back(
-        PastedRecord{{},
-                     lines[id],
-                     require_resolved(ask(Ref::parse(id), {.rank = row->has("cohortSize")})),
-                     {},
-                     {},
-                     {},
-                     {}});
+        PastedRecord{{}, lines[id], require_resolved(ask(Ref::parse(id), wished))});
     const Present* run = record.verdict.present();
     if (run == nullptr || !run->run) continue;
     record.digest = run->digest;

@@ -2,7 +2,6 @@
 
 // KernelIndex's replies to a search or a comparison, which list runs without their manifests.
 
-#include "verifier/pasted/model.hpp"
 #include "verifier/pasted/pasted.hpp"
 
 namespace kledger {
@@ -10,6 +9,6 @@ namespace kledger {
 bool lists_runs(std::string_view text);
 
 /// Checks the fields of each row that has a `runId`.
-Pasted check_listed_runs(std::string_view text, const std::string& label, const AskLedger& ask);
+Pasted check_listed_runs(std::string_view text, const std::string& label, const Oracle& ask);
 
 }  // namespace kledger

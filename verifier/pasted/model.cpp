@@ -224,7 +224,7 @@ Json kernel_model(const Present& run, const Inputs& pasted, const Json& observed
   return model;
 }
 
-Json stack_model(const Json& configuration, const AskLedger& ask) {
+Json stack_model(const Json& configuration, const Oracle& ask) {
   const Answer answer = ask(Ref(configuration["stackDigest"].digest()), {});
   const auto* verdict = std::get_if<RecordVerdict>(&answer);
   const Present* stack = verdict != nullptr ? verdict->present() : nullptr;
@@ -236,7 +236,7 @@ Json stack_model(const Json& configuration, const AskLedger& ask) {
        {"version", version}});
 }
 
-Json serving_model(const Present& run, const Inputs& pasted, const AskLedger& ask) {
+Json serving_model(const Present& run, const Inputs& pasted, const Oracle& ask) {
   const Json& topology = run.spec["topology"];
   Json model = Json::object({
       {"cohort",
@@ -272,7 +272,7 @@ Json serving_model(const Present& run, const Inputs& pasted, const AskLedger& as
 
 }  // namespace
 
-Json derive_model(const Present& run, const Inputs& pasted, const AskLedger& ask) {
+Json derive_model(const Present& run, const Inputs& pasted, const Oracle& ask) {
   const std::string& written = run.spec["observedAt"].text();
   const auto time = parse_time(written);
   const Json observed = time ? format_time(*time) : written;

@@ -78,18 +78,17 @@ bool dossier_shows_rank(const Dossier* dossier) {
 }
 
 // A saved proof may have been made without the rank, and still proves the rest.
-RecordVerdict ask_about_pasted(const Digest& digest, bool wants_rank, const AskLedger& ask) {
+RecordVerdict ask_about_pasted(const Digest& digest, bool wants_rank, const Oracle& ask) {
   Answer answer = ask(Ref(digest), {.rank = wants_rank});
   if (wants_rank && std::holds_alternative<Unresolved>(answer)) answer = ask(Ref(digest), {});
   return require_resolved(std::move(answer));
 }
 
 PastedRecord check_candidate(const Candidate& candidate, const SaidOfRecord& said,
-                             const Inputs& inputs, const AskLedger& ask) {
+                             const Inputs& inputs, const Oracle& ask) {
   const Digest& digest = candidate.record.digest;
   const bool wants_rank = std::ranges::any_of(said.dossiers, dossier_shows_rank);
-  PastedRecord result{
-      digest, candidate.place.line, ask_about_pasted(digest, wants_rank, ask), {}, {}, {}, {}};
+  PastedRecord result{digest, candidate.place.line, ask_about_pasted(digest, wants_rank, ask)};
   const Present* record = result.verdict.present();
   if (record == nullptr) return result;
 
@@ -129,8 +128,7 @@ Inputs read_pasted(std::string_view text, const std::string& label) try {
 
 }  // namespace
 
-Pasted check_pasted(std::string_view text, const std::string& label,
-                    const std::function<Answer(const Ref&, Extras)>& ask) {
+Pasted check_pasted(std::string_view text, const std::string& label, const Oracle& ask) {
   const Inputs inputs = read_pasted(text, label);
   std::ignore = KnownManifests(ShelvedInputs::of(inputs), nullptr).check_claims();
   std::unordered_map<Digest, SaidOfRecord> said;

@@ -2,12 +2,11 @@
 
 // Checks pasted manifests, run pages and replies of KernelIndex's API against a ledger.
 
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "verifier/verdict/verdict.hpp"
+#include "verifier/paper/check.hpp"
 
 namespace kledger {
 
@@ -17,10 +16,10 @@ struct PastedRecord {
   Digest digest;
   std::size_t line;
   RecordVerdict verdict;
-  std::vector<std::string> contradicted;  ///< Sentences, with both values, on what is false.
-  std::vector<std::string> doubtful;      ///< The same, on what may differ honestly.
-  std::vector<std::string> checked;       ///< Fields that were compared, whatever the result.
-  std::vector<std::string> unchecked;     ///< Fields that could not be.
+  std::vector<std::string> contradicted{};  ///< Sentences on what is false, with both values.
+  std::vector<std::string> doubtful{};      ///< The same, on what may differ honestly.
+  std::vector<std::string> checked{};       ///< Fields that were compared, whatever the result.
+  std::vector<std::string> unchecked{};     ///< Fields that could not be.
 };
 
 struct Pasted {
@@ -32,7 +31,6 @@ struct Pasted {
 /// Checks each manifest in `text`, and each field of the page or reply around it. `ask` is asked
 /// for a rank only where one is shown. Throws as read_manifests() does, and if `ask` gives no
 /// verdict on a pasted manifest.
-Pasted check_pasted(std::string_view text, const std::string& label,
-                    const std::function<Answer(const Ref&, Extras)>& ask);
+Pasted check_pasted(std::string_view text, const std::string& label, const Oracle& ask);
 
 }  // namespace kledger

@@ -2,7 +2,6 @@
 
 // Lets pasted manifests and the prose around them share one report.
 
-#include "verifier/paper/check.hpp"
 #include "verifier/pasted/pasted.hpp"
 
 namespace kledger {

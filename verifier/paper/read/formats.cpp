@@ -6,6 +6,7 @@
 #include <re2/re2.h>
 
 #include "ledger/base/text.hpp"
+#include "verifier/paper/read/scan.hpp"
 
 namespace kledger {
 namespace {
@@ -20,22 +21,25 @@ struct FormatSigns {
 
 // A name with another extension, or standard input, gets the first format whose content it has.
 constexpr auto format_signs = std::to_array<FormatSigns>({
-    {TextFormat::json, " .json .jsonl .ipynb ", R"(\A\s*(?:\[\s*)?\{\s*")"},
-    {TextFormat::foreign, " .typ .rst .adoc .asciidoc .org .rtf .lyx .xml .wiki .textile .eml ",
+    {TextFormat::json, ".json .jsonl .ipynb", R"(\A\s*(?:\[\s*)?\{\s*")"},
+    {TextFormat::foreign, ".typ .rst .adoc .asciidoc .org .rtf .lyx .xml .wiki .textile .eml",
      R"((?m)\A\{\\rtf|^#(?:bibliography\(|import "|set \w+\(|LyX ))"},
-    {TextFormat::latex, " .tex .ltx .latex .bbl ",
+    {TextFormat::latex, ".tex .ltx .latex .bbl",
      R"(\\(?:documentclass|begin\{|bibitem|cite\w*[{\[]|footnote\{))"},
-    {TextFormat::bibtex, " .bib .bibtex ", R"((?m)^\s*@[A-Za-z]+\s*[{(][^\s,]*,)"},
+    {TextFormat::bibtex, ".bib .bibtex", R"((?m)^\s*@[A-Za-z]+\s*[{(][^\s,]*,)"},
     {TextFormat::latex, "", R"(\\(?:(?:url|href|SI|qty|texttt|emph)\{|mu\b|textmu\b))"},
-    {TextFormat::markdown, " .md .markdown .mdx .rmd .qmd ",
+    {TextFormat::markdown, ".md .markdown .mdx .rmd .qmd",
      R"((?m)\]\(http|^```|\[\^\w+\]|\*\*\w|^\[\w+\]: )"},
-    {TextFormat::html, " .html .htm .xhtml ", R"((?i)<(?:html|body|p|li|div|table)[ >]|<a href)"},
+    {TextFormat::html, ".html .htm .xhtml", R"((?i)<(?:html|body|p|li|div|table)[ >]|<a href)"},
 });
 
+bool has_extension(const Path& file, std::string_view extensions) {
+  return is_listed(to_lower(file.extension().string()), extensions);
+}
+
 TextFormat format_of(std::string_view text, const std::string& file) {
-  const std::string extension = ' ' + to_lower(Path(file).extension().string()) + ' ';
   for (const FormatSigns& signs : format_signs) {
-    if (contains(signs.extensions, extension)) return signs.format;
+    if (has_extension(file, signs.extensions)) return signs.format;
   }
   for (const FormatSigns& signs : format_signs) {
     if (RE2::PartialMatch({text.data(), text.size()}, signs.content)) return signs.format;
@@ -50,18 +54,15 @@ bool is_pdf(std::string_view bytes) {
 }  // namespace
 
 bool is_named_as_document(const Path& file) {
-  const std::string extension = ' ' + to_lower(file.extension().string()) + ' ';
-  return contains(" .pdf .docx .txt .ipynb ", extension) ||
+  return has_extension(file, ".pdf .docx .txt .ipynb .typ") ||
          std::ranges::any_of(format_signs, [&](const FormatSigns& signs) {
-           return (signs.format == TextFormat::markdown || signs.format == TextFormat::html ||
-                   file.extension() == ".typ") &&
-                  contains(signs.extensions, extension);
+           return (signs.format == TextFormat::markdown || signs.format == TextFormat::html) &&
+                  has_extension(file, signs.extensions);
          });
 }
 
 bool is_named_as_picture(const Path& file) {
-  return contains(" .png .jpg .jpeg .gif .eps .svg .mp4 ",
-                  ' ' + to_lower(file.extension().string()) + ' ');
+  return has_extension(file, ".png .jpg .jpeg .gif .eps .svg .mp4");
 }
 
 bool is_binary_paper(std::string_view bytes) {

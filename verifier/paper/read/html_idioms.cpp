@@ -6,6 +6,7 @@
 
 #include "ledger/base/text.hpp"
 #include "ledger/system/http_client.hpp"
+#include "verifier/paper/read/scan.hpp"
 
 namespace kledger {
 namespace {
@@ -151,7 +152,7 @@ std::vector<std::string> superscript_numbers(std::string_view superscript) {
 bool takes_exponent(std::string_view text) {
   static const RE2 base(R"((?:\d|(?:^|[^\pL\d/'])(?:\pL|[cmk]m|log)|\(\pL[^\s()]*[+*/-]\w+\))$)");
   static const RE2 unit(R"(\d\s?[sx]$)");
-  const std::string end(text.substr(text.size() - std::min<std::size_t>(text.size(), 16)));
+  const std::string_view end = before(text, text.size(), 16);
   return RE2::PartialMatch(end, base) && !RE2::PartialMatch(end, unit);
 }
 

@@ -8,20 +8,10 @@
 #include "ledger/base/text.hpp"
 #include "verifier/paper/read/html_arena.hpp"
 #include "verifier/paper/read/html_source.hpp"
+#include "verifier/paper/read/scan.hpp"
 
 namespace kledger {
 namespace {
-
-bool is_listed_html_name(std::string_view name, std::string_view names) {
-  if (name.empty()) return false;
-  for (auto at = names.find(name); at != std::string_view::npos; at = names.find(name, at + 1)) {
-    const std::size_t end = at + name.size();
-    if ((at == 0 || names[at - 1] == ' ') && (end == names.size() || names[end] == ' ')) {
-      return true;
-    }
-  }
-  return false;
-}
 
 // Gumbo aborts on some misuses of the elements that have parsing modes of their own, so they are
 // renamed to ordinary ones. `<x/>` is then closed by hand, as SVG, MathML and XHTML mean it.
@@ -78,11 +68,11 @@ std::size_t HtmlNode::number(std::string_view key, std::size_t otherwise) const 
 }
 
 bool HtmlNode::is(std::string_view names) const {
-  return is_listed_html_name(name, names);
+  return is_listed(name, names);
 }
 
 bool HtmlNode::has_class(std::string_view names) const {
-  const auto listed = [&](std::string_view word) { return is_listed_html_name(word, names); };
+  const auto listed = [&](std::string_view word) { return is_listed(word, names); };
   return listed(attribute("role")) || std::ranges::any_of(words(attribute("class")), listed);
 }
 

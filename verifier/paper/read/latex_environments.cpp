@@ -194,7 +194,7 @@ void LatexReader::table_command(const TexToken& token) {
   LatexTable& table = tables_.empty() ? stray : tables_.back().table;
   if (token.text == "hline") return table.add_rule();
   if (token.text.starts_with("end")) return table.end_head();
-  const std::string options = tex_spelling(input_.optional_argument().value_or(TexTokens{}));
+  const std::string options = input_.spelled_option();
   const std::string first = macros_.spelled_argument();
   if (token.text == "SetCell") {
     table.span_columns(latex_span(options, columns), LatexTable::Spanned::typed);

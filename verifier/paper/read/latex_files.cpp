@@ -9,7 +9,7 @@
 #include "ledger/base/text.hpp"
 #include "verifier/paper/read/project.hpp"
 #include "verifier/paper/read/readers.hpp"
-#include "verifier/paper/read/tex_lexer.hpp"
+#include "verifier/paper/read/scan.hpp"
 
 namespace kledger {
 namespace {

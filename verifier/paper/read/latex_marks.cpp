@@ -76,7 +76,7 @@ void LatexReader::end_bibitem() {
 
 // A `\footnotetext` fills the oldest note that a `\footnotemark` of the same `[number]` left empty.
 void LatexReader::footnote(const TexToken& token) {
-  const std::string number = tex_spelling(input_.optional_argument().value_or(TexTokens{}));
+  const std::string number = input_.spelled_option();
   auto& waiting = footnotes_without_text_[number];
   const bool is_text = token.text == "footnotetext";
   const bool is_mark = token.text == "footnotemark";

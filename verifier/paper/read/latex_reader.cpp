@@ -162,7 +162,7 @@ void LatexReader::close_groups_to(std::size_t depth) {
 
 // Lets the next argument be read as text, and then calls `on_close`.
 void LatexReader::open_argument(std::function<void()> on_close) {
-  if (!input_.accept_open()) {
+  if (!input_.accept("{")) {
     TexTokens argument = input_.argument();
     argument.push_back({TexToken::Kind::close, 0, 0, 0, "}"});
     input_.put_back(argument);
@@ -231,7 +231,7 @@ void LatexReader::xspace(const TexToken& token) {
 }
 
 void LatexReader::quantity(const TexToken& token) {
-  const std::string options = tex_spelling(input_.optional_argument().value_or(TexTokens{}));
+  const std::string options = input_.spelled_option();
   const TexTokens argument = macros_.expanded_argument();
   if (token.text == "sisetup") rounding_ = rounding_.with(tex_spelling(argument));
   if (token.text == "si") write(siunitx_unit(argument), token);

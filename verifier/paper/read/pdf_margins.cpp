@@ -11,6 +11,7 @@
 
 #include "ledger/base/text.hpp"
 #include "verifier/paper/read/pdf.hpp"
+#include "verifier/paper/read/scan.hpp"
 
 namespace kledger {
 namespace {
@@ -71,8 +72,7 @@ std::string_view superscript_label(const PrintedLine& line, const PrintedWord& w
 // Whether what comes before a superscript makes it look like a power.
 bool is_pdf_exponent(const PrintedLine& line, const PrintedWord& word) {
   static const RE2 base(R"((?:^|[^\pL\d.])(?:[^\PLs]|10|2|[cm]m)$)");
-  const std::size_t begin = word.begin - std::min<std::size_t>(word.begin, 8);
-  return RE2::PartialMatch(line.text.substr(begin, word.begin - begin), base);
+  return RE2::PartialMatch(before(line.text, word.begin, 8), base);
 }
 
 struct PdfFootnote {

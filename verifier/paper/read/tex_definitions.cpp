@@ -78,7 +78,7 @@ void TexMacros::define(const std::string& name, TexMacro macro, Overrides overri
 
 // Reads `[2][default]`.
 std::vector<TexParameter> TexMacros::latex_parameters() {
-  const std::string count = tex_spelling(input_.optional_argument().value_or(TexTokens{}));
+  const std::string count = input_.spelled_option();
   std::vector<TexParameter> parameters(
       std::min<std::uint64_t>(parse_decimal(trim(count)).value_or(0), 9),
       {TexParameter::Kind::required});

@@ -122,10 +122,6 @@ bool TexInput::accept(std::string_view character) {
   return false;
 }
 
-bool TexInput::accept_open() {
-  return accept("{");
-}
-
 TexTokens TexInput::argument() {
   using enum TexToken::Kind;
   skip_spaces();

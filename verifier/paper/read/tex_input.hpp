@@ -46,12 +46,12 @@ class TexInput {
 
   /// Reads `character` if it is next, after any space. Otherwise reads nothing, not even the space.
   bool accept(std::string_view character);
-  bool accept_open();  ///< Likewise for `{`.
 
   /// One token, or the content of a group. It is empty if there is neither.
   TexTokens argument();
   std::optional<TexTokens> optional_argument(std::string_view open = "[",
                                              std::string_view close = "]");
+  std::string spelled_option() { return tex_spelling(optional_argument().value_or(TexTokens{})); }
 
   /// Reads through the next `delimiter` outside braces. Reads nothing if the paragraph has none.
   std::optional<TexTokens> until(std::string_view delimiter);

@@ -140,13 +140,4 @@ std::string tex_spelling(const TexTokens& tokens) {
   return text;
 }
 
-bool is_listed(std::string_view name, std::string_view list) {
-  while (!list.empty()) {
-    const std::string_view word = list.substr(0, list.find(' '));
-    if (word == name) return true;
-    list.remove_prefix(std::min(word.size() + 1, list.size()));
-  }
-  return false;
-}
-
 }  // namespace kledger

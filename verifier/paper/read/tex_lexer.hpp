@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "verifier/paper/read/scan.hpp"
+
 namespace kledger {
 
 struct TexToken {
@@ -78,8 +80,5 @@ class TexLexer {
 
 /// The tokens as source text, without their braces.
 std::string tex_spelling(const TexTokens& tokens);
-
-/// Whether `name` is one of the words of `list`, which single blanks divide.
-bool is_listed(std::string_view name, std::string_view list);
 
 }  // namespace kledger

@@ -1,7 +1,8 @@
 #include "verifier/paper/read/tex_writer.hpp"
 
-#include <algorithm>
 #include <utility>
+
+#include "verifier/paper/read/scan.hpp"
 
 namespace kledger {
 
@@ -44,8 +45,7 @@ void TexWriter::mark(Mark::Kind kind, std::size_t begin, std::string target, con
 }
 
 std::string_view TexWriter::tail(std::size_t most) const {
-  if (blank_ != 0) return {};
-  return std::string_view(text_.str()).substr(text_.size() - std::min(most, text_.size()));
+  return blank_ != 0 ? std::string_view() : before(text_.str(), text_.size(), most);
 }
 
 Text TexWriter::take() {
