@@ -1,7 +1,6 @@
 #include "verifier/author/own_run.hpp"
 
 #include "ledger/base/text.hpp"
-#include "ledger/system/text_file.hpp"
 #include "verifier/author/problem_file.hpp"
 #include "verifier/worker/controlled_result.hpp"
 #include "verifier/worker/hardware.hpp"

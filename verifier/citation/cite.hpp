@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "ledger/base/time.hpp"
-#include "ledger/json/json.hpp"
 #include "ledger/json/plain_fwd.hpp"
 #include "verifier/verdict/verdict.hpp"
 

@@ -2,7 +2,6 @@
 
 // The third step of checking a paper: each quantity in a marker's reach, with its conditions.
 
-#include <optional>
 #include <vector>
 
 #include "verifier/paper/citations.hpp"

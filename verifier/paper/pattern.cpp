@@ -14,8 +14,7 @@ std::optional<Pattern::Match> Pattern::find(std::string_view text, std::size_t f
   Match match{};
   std::array<re2::StringPiece, std::tuple_size_v<decltype(match.groups)>> found;
   if (text.empty() || from > text.size() ||
-      !expression_->Match({text.data(), text.size()}, from, text.size(), RE2::UNANCHORED,
-                          found.data(), found.size()))
+      !expression_->Match(text, from, text.size(), RE2::UNANCHORED, found.data(), found.size()))
     return std::nullopt;
   for (std::size_t i = 0; i < found.size(); ++i)
     match.groups[i] = {found[i].data(), found[i].size()};

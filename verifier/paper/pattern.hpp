@@ -25,11 +25,9 @@ class Pattern {
 
   explicit Pattern(const std::string& expression);
 
-  [[nodiscard]] bool is(std::string_view text) const {
-    return RE2::FullMatch({text.data(), text.size()}, *expression_);
-  }
+  [[nodiscard]] bool is(std::string_view text) const { return RE2::FullMatch(text, *expression_); }
   [[nodiscard]] bool is_in(std::string_view text) const {
-    return RE2::PartialMatch({text.data(), text.size()}, *expression_);
+    return RE2::PartialMatch(text, *expression_);
   }
 
   /// Returns the first match that starts at `from` or later.

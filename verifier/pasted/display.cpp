@@ -2,7 +2,8 @@
 
 #include <cmath>
 
-#include "ledger/base/errors.hpp"
+#include <fmt/core.h>
+
 #include "ledger/base/text.hpp"
 #include "ledger/json/print.hpp"
 #include "ledger/manifest/measurement.hpp"

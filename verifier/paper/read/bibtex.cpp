@@ -15,7 +15,7 @@ namespace {
 // Returns the offset of the first match of `pattern`'s one group, or the size of `text`.
 std::size_t find_in_bib(std::string_view text, const RE2& pattern) {
   re2::StringPiece found;
-  if (!RE2::PartialMatch({text.data(), text.size()}, pattern, &found)) return text.size();
+  if (!RE2::PartialMatch(text, pattern, &found)) return text.size();
   return found.data() - text.data();
 }
 

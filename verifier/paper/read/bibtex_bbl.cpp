@@ -14,7 +14,7 @@ namespace {
 std::string bbl_names(std::string_view list) {
   static const RE2 part(R"(\b(family|given|prefix)=\{)");
   std::vector<std::string> names;
-  re2::StringPiece rest(list.data(), list.size());
+  re2::StringPiece rest(list);
   std::size_t family_size = 0;
   for (std::string kind; RE2::FindAndConsume(&rest, part, &kind);) {
     const std::string value(rest.data(), bib_group_end({rest.data(), rest.size()}));
@@ -43,7 +43,7 @@ std::string bbl_verbatim(std::string_view lines) {
 
 bool is_biblatex_bbl(std::string_view text) {
   static const RE2 start(R"(\A\s*(?:% \$ biblatex|\\(?:refsection|datalist|sortlist|entry)\b))");
-  return RE2::PartialMatch({text.data(), text.size()}, start) && contains(text, "\\endentry");
+  return RE2::PartialMatch(text, start) && contains(text, "\\endentry");
 }
 
 BibFile parse_biblatex_bbl(std::string_view text) {
@@ -53,7 +53,7 @@ BibFile parse_biblatex_bbl(std::string_view text) {
   static const RE2 internal(
       "(?:sort|label|extra).*|.*(?:source|era|hash)|urlraw|url(?:day|month|year)");
   BibFile file;
-  re2::StringPiece rest(text.data(), text.size());
+  re2::StringPiece rest(text);
   const char* counted_to = text.data();
   std::size_t line = 1;
   std::string kind;

@@ -148,7 +148,7 @@ void Document::add_paragraph(Text text) {
 bool is_references_heading(std::string_view heading) {
   static const RE2 pattern(
       R"((?i)[\s#]*(?:[\dIVX]+\.?\s+)?(?:r ?eferences?(?: list| cited| and notes)?|bibliography|works cited|literature(?: cited)?|sources|citations):?\s*)");
-  return heading.size() < 60 && RE2::FullMatch({heading.data(), heading.size()}, pattern);
+  return heading.size() < 60 && RE2::FullMatch(heading, pattern);
 }
 
 }  // namespace kledger

@@ -42,7 +42,7 @@ TextFormat format_of(std::string_view text, const std::string& file) {
     if (has_extension(file, signs.extensions)) return signs.format;
   }
   for (const FormatSigns& signs : format_signs) {
-    if (RE2::PartialMatch({text.data(), text.size()}, signs.content)) return signs.format;
+    if (RE2::PartialMatch(text, signs.content)) return signs.format;
   }
   return TextFormat::plain;
 }

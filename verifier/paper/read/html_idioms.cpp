@@ -124,7 +124,7 @@ std::string html_image_text(const HtmlNode& image) {
 
 bool is_on_kernelindex(std::string_view url) {
   static const RE2 pattern(R"((?i)^(?:https?:)?//(?:[\w-]+\.)*kernelindex\.com/)");
-  return RE2::PartialMatch({url.data(), url.size()}, pattern);
+  return RE2::PartialMatch(url, pattern);
 }
 
 std::string html_fragment(std::string_view href) {
@@ -141,7 +141,7 @@ std::vector<std::string> superscript_numbers(std::string_view superscript) {
     int first = 0;
     std::string end;
     if (trim(part).empty()) continue;
-    if (!RE2::FullMatch({part.data(), part.size()}, item, &first, &end)) return {};
+    if (!RE2::FullMatch(part, item, &first, &end)) return {};
     const int last = end.empty() ? first : std::stoi(end);
     if (last < first || last - first > longest_range) return {};
     for (int number = first; number <= last; ++number) numbers.push_back(std::to_string(number));

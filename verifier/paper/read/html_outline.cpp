@@ -133,11 +133,9 @@ void HtmlOutline::name_last_reference(const std::vector<std::string>& ids) {
 bool starts_next_entry(std::string_view paragraph, std::string_view line) {
   static const RE2 label(R"(^\s*\[[\pL+']{0,16}\d{1,4}[a-z]?\]:?(?:\s|$))");
   static const RE2 address(R"(^\s*\[\w+\]:?\s+(?:https?://|sha256:))");
-  const auto starts = [](std::string_view text, const RE2& pattern) {
-    return RE2::PartialMatch({text.data(), text.size()}, pattern);
-  };
-  return starts(line, label) &&
-         (starts(paragraph, label) || starts(line, address) || is_references_heading(paragraph));
+  return RE2::PartialMatch(line, label) &&
+         (RE2::PartialMatch(paragraph, label) || RE2::PartialMatch(line, address) ||
+          is_references_heading(paragraph));
 }
 
 }  // namespace kledger

@@ -69,7 +69,7 @@ std::string escape_markup(std::string_view text) {
 std::vector<std::string_view> find_record_names(std::string_view text) {
   static const RE2 pattern(R"((?i)([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{12,}))");
   std::vector<std::string_view> found;
-  re2::StringPiece rest(text.data(), text.size());
+  re2::StringPiece rest(text);
   for (re2::StringPiece name; RE2::FindAndConsume(&rest, pattern, &name);) {
     found.emplace_back(name.data(), name.size());
   }

@@ -1,5 +1,7 @@
 #include "verifier/paper/read/html_table.hpp"
 
+#include <algorithm>
+
 namespace kledger {
 
 std::vector<HtmlRow> html_rows(const HtmlNode& table) {

@@ -1,5 +1,6 @@
 #include "verifier/paper/read/html_tree.hpp"
 
+#include <algorithm>
 #include <span>
 
 #include <gumbo.h>

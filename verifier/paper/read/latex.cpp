@@ -162,7 +162,7 @@ void LatexReader::use_package(const TexToken& /*token*/) {
 
 void LatexReader::add_file_contents(const TexToken& token) {
   static const RE2 header(R"((?:\[[^\]\n]*\])?\s*\{([^}\n]*)\}[^\n]*\n)");
-  re2::StringPiece text(token.text.data(), token.text.size());
+  re2::StringPiece text(token.text);
   std::string name;
   if (!RE2::Consume(&text, header, &name)) return;
   const Where place = input_.where(token);

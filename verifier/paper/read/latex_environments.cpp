@@ -181,7 +181,7 @@ void LatexReader::line_break(const TexToken& token) {
     end_cell();
     return tables_.back().table.end_row();
   }
-  const bool wraps_digest = RE2::PartialMatch(std::string(writers_.back().tail(8)), in_digest);
+  const bool wraps_digest = RE2::PartialMatch(writers_.back().tail(8), in_digest);
   writers_.back().space('\n');
   if (!wraps_digest) end_paragraph();
 }
@@ -223,7 +223,7 @@ void LatexReader::caption(const TexToken& /*token*/) {
 
 void LatexReader::add_listing(const TexToken& token) {
   static const RE2 options(R"((?:\[[^\]:]*\])?(?:\{[\w+]*\})?[ \t\r]*\n)");
-  re2::StringPiece code(token.text.data(), token.text.size());
+  re2::StringPiece code(token.text);
   RE2::Consume(&code, options);
   Where place = input_.where(token);
   place.line += std::count(token.text.data(), code.data(), '\n');

@@ -55,7 +55,7 @@ bool comes_with_tex(std::string_view name) {
       R"((?:glyphtounicode.*|epsf|psfig|xy|xypic|pdfcolor|pdf-trans|insbox|binhex|random|ushyphex|)"
       R"(amssym|mssymb|pictex|.*\.code)(?:\.tex)?|.*\.(?:sty|def|cfg|clo|ldf|fd)|)"
       R"((?:IEEEabrv|IEEEfull|biblatex-examples|xampl)(?:\.bib)?)");
-  return RE2::FullMatch({name.data(), name.size()}, pattern);
+  return RE2::FullMatch(name, pattern);
 }
 
 std::vector<Path> latex_documents_among(const std::vector<Path>& files, const PaperFolder& folder) {

@@ -14,7 +14,7 @@ bool LatexReader::is_citation(std::string_view name) {
       "(?i)[a-z]*cites?|(?:short|full|foot)?cite(?:p|t|al[pt]|author|fullauthor|year|yearpar|date|"
       "title|url|num|[pt]alias|online|a|n|np|anp)");
   return contains(name, "ite") && !is_listed(name, "nocite bibcite") &&
-         RE2::FullMatch({name.data(), name.size()}, pattern);
+         RE2::FullMatch(name, pattern);
 }
 
 // Reads an optional argument. Returns it, between spaces, only if it may hold a citation.

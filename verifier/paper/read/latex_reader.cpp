@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
 #include <re2/re2.h>
 
-#include "ledger/base/errors.hpp"
 #include "ledger/base/text.hpp"
 #include "verifier/paper/read/tex_units.hpp"
 

@@ -9,10 +9,6 @@
 namespace kledger {
 namespace {
 
-bool line_matches(std::string_view line, const RE2& pattern) {
-  return RE2::PartialMatch({line.data(), line.size()}, pattern);
-}
-
 // Copies printed lines into a Text. A link that is wrapped gets one mark.
 class PrintedCopier {
  public:
@@ -129,7 +125,8 @@ bool starts_labelled_entry(PrintedLines lines) {
   const std::optional<LaidOutText> entry = ListLabels().entry_at(lines.front(), false);
   if (!entry) return false;
   static const RE2 name(R"(^[\p{Lu}“"])");
-  if (line_matches(std::string_view(lines[0].text).substr(entry->label_size), name)) return true;
+  if (RE2::PartialMatch(std::string_view(lines[0].text).substr(entry->label_size), name))
+    return true;
   for (std::size_t i = 0; i < std::min(lines.size(), longest_entry); ++i) {
     if (i > 0 && (lines[i].gap == Gap::space || starts_with_label(lines[i].text))) break;
     if (holds_address(lines[i].text)) return true;
@@ -140,21 +137,21 @@ bool starts_labelled_entry(PrintedLines lines) {
 bool ends_sentence(std::string_view line) {
   static const RE2 end(R"re([.!?][)”"']?(?:\^[\d,–-]+)?$)re");
   static const RE2 abbreviation(R"((?:\bet al|\be\.g|\bi\.e|\bvs|\bcf|\b[Rr]efs?)\.$)");
-  return line_matches(line, end) && !line_matches(line, abbreviation);
+  return RE2::PartialMatch(line, end) && !RE2::PartialMatch(line, abbreviation);
 }
 
 bool holds_address(std::string_view line) {
   static const RE2 pattern(R"((?i)https?:|//|/runs/|sha256|[\da-f]{8}-[\da-f]{4}|[\da-f]{12})");
-  return line_matches(line, pattern);
+  return RE2::PartialMatch(line, pattern);
 }
 
 bool starts_with_bullet(std::string_view line) {
   static const RE2 pattern(R"(^(?:[•◦▪‣∗\x{f0b7}]|(?:[-*+–]|\d{1,2}[.)]|\([a-z\d]\))\s))");
-  return line_matches(line, pattern);
+  return RE2::PartialMatch(line, pattern);
 }
 
 bool starts_with_label(std::string_view line) {
-  return line_matches(line, bracketed_label());
+  return RE2::PartialMatch(line, bracketed_label());
 }
 
 bool starts_like_author(std::string_view line) {
@@ -163,25 +160,25 @@ bool starts_like_author(std::string_view line) {
       R"((?i)^(?:https?|www|url|doi|sha256|arxiv|isbn|in|pages|pp|available|accessed|retrieved|)"
       R"(visited|(?:reported|verified|replicated) by|(?:kernelindex )?(?:serving )?run|[\da-f]{8,})\b)"
       R"(|^(?:kernelindex|reported)$|^\S*/|^[\da-f]*-[\da-f]{4})");
-  return line_matches(line, name) && !line_matches(line, sequel);
+  return RE2::PartialMatch(line, name) && !RE2::PartialMatch(line, sequel);
 }
 
 bool starts_caption(std::string_view line) {
   static const RE2 pattern(
       R"(^(?:Figure|FIGURE|Fig\.|FIG\.|Listing|Algorithm) [A-Z]?\.?\d+(?:\.\d+)?(?:[.:|]?$|[.:] | [\p{Lu}|]))");
-  return line_matches(line, pattern) || starts_table_caption(line);
+  return RE2::PartialMatch(line, pattern) || starts_table_caption(line);
 }
 
 bool starts_table_caption(std::string_view line) {
   static const RE2 pattern(
       R"(^(?:Table|T ?ABLE|Tab\.) (?:[A-Z]?\.?\d+(?:\.\d+)?|[IVXL]+)(?:[.:|]?$|[.:] | [\p{Lu}|]))");
-  return line_matches(line, pattern);
+  return RE2::PartialMatch(line, pattern);
 }
 
 bool is_page_number(std::string_view line) {
   static const RE2 pattern(
       R"((?i)^[-– ]*(?:page )?(?:\d{1,5}|[ivx]{1,5})(?:(?: of |/|:)\d+)?[-– ]*$)");
-  return line_matches(line, pattern);
+  return RE2::PartialMatch(line, pattern);
 }
 
 bool is_list_heading(std::string_view line) {
@@ -193,7 +190,7 @@ bool is_appendix_heading(std::string_view line) {
   static const RE2 pattern(
       R"(^(?:(?i:a ?ppendi(?:x|ces)|a ?cknowledge?ments?|supplementary)\b.{0,60}|)"
       R"([A-H](?:\.\d+)?\s+\p{Lu}[^.,:;]{2,50})$)");
-  return line_matches(line, pattern);
+  return RE2::PartialMatch(line, pattern);
 }
 
 std::string without_page_number(std::string_view line) {

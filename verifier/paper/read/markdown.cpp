@@ -138,7 +138,7 @@ class MarkdownRenderer {
     const std::string_view line =
         lines_[std::clamp<std::size_t>(cmark_node_get_start_line(item), 1, lines_.size()) - 1];
     std::size_t number = 0;
-    RE2::PartialMatch({line.data(), line.size()}, marker, &number);
+    RE2::PartialMatch(line, marker, &number);
     return number;
   }
 

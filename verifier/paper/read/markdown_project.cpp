@@ -44,7 +44,7 @@ class MarkdownProject {
     for (const std::string_view line : split(text, '\n')) {
       const Where where{file, ++number};
       std::string name;
-      if (!contains(line, "include") || !RE2::FullMatch(std::string(line), include, &name)) {
+      if (!contains(line, "include") || !RE2::FullMatch(line, include, &name)) {
         text_.append(line) += '\n';
         origins_.push_back(where);
       } else if (!included_.insert(Path(name).lexically_normal()).second) {

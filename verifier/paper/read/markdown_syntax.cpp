@@ -47,7 +47,7 @@ std::size_t markdown_front_matter_lines(const std::vector<std::string_view>& lin
   static const RE2 field(R"(^(?:#|[\w"'-]+\s*[:=]))");
   const std::string_view fence = trim(lines.front());
   if ((fence != "---" && fence != "+++") || lines.size() < 3) return 0;
-  if (!RE2::PartialMatch(std::string(lines[1]), field)) return 0;
+  if (!RE2::PartialMatch(lines[1], field)) return 0;
   for (std::size_t i = 1; i < lines.size(); ++i) {
     if (lines[i].starts_with(fence) || trim(lines[i]) == "...") return i + 1;
   }
@@ -124,7 +124,7 @@ MarkdownSource disguise_markdown(std::string_view text) {
   const std::vector<std::string> lines = without_pandoc_tables(typed);
   MarkdownSource source;
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    re2::StringPiece rest(lines[i].data(), lines[i].size());
+    re2::StringPiece rest(lines[i]);
     std::string label;
     std::string url;
     if (i < front_lines) {

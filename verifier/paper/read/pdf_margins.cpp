@@ -105,7 +105,7 @@ class PdfFootnoteLabels {
     const PrintedWord& first = line.words.front();
     std::string label;
     if (line.words.size() > 1)
-      RE2::FullMatch(std::string(line.str(first)), first.raised ? raised : plain, &label);
+      RE2::FullMatch(line.str(first), first.raised ? raised : plain, &label);
     // A label that is not raised needs a call in larger type, and may not be in the references.
     if (!first.raised && (listed_ || called_[label] <= line.size)) label.clear();
     raised_list_ = raised_list_ || (under_heading_ && !label.empty());
@@ -208,7 +208,7 @@ std::vector<std::size_t> superscript_numbers(std::string_view label, std::size_t
   static const RE2 range(R"((\d{1,3})(?:[-–−](\d{1,3}))?(?:,|$))");
   if (label.size() > 40) return {};
   std::vector<std::size_t> numbers;
-  re2::StringPiece rest(label.data(), label.size());
+  re2::StringPiece rest(label);
   std::size_t first = 0;
   std::string end;
   while (RE2::Consume(&rest, range, &first, &end)) {

@@ -19,7 +19,7 @@ constexpr float text_em = 2;
 
 std::string_view without_quoting(std::string_view line) {
   static const RE2 quoting(R"((?:>+(?:\s|$))+)");
-  re2::StringPiece rest(line.data(), line.size());
+  re2::StringPiece rest(line);
   if (line.starts_with('>')) RE2::Consume(&rest, quoting);
   return {rest.data(), rest.size()};
 }
@@ -27,7 +27,7 @@ std::string_view without_quoting(std::string_view line) {
 // A line of dashes or the like, as under a heading.
 bool is_text_rule(std::string_view line) {
   static const RE2 pattern(R"([-=_+|:─━┼├┤\s]*[-=_─━]{3}[-=_+|:─━┼├┤\s]*|\|[-:| ]*-[-:| ]*)");
-  return RE2::FullMatch({line.data(), line.size()}, pattern);
+  return RE2::FullMatch(line, pattern);
 }
 
 PrintedLine make_text_line(std::string_view source) {

@@ -118,7 +118,7 @@ void raise_text_calls(PrintedLine& line, std::set<std::string>& called) {
     line.words.push_back(word);
     const std::string_view text = line.str(word);
     re2::StringPiece label;
-    if (text.size() >= 30 || !RE2::PartialMatch({text.data(), text.size()}, call, &label)) continue;
+    if (text.size() >= 30 || !RE2::PartialMatch(text, call, &label)) continue;
     const auto begin = static_cast<std::size_t>(label.data() - line.text.data());
     line.words.push_back({begin, begin + label.size(), word.right, word.right, true});
     called.emplace(label);

@@ -98,7 +98,7 @@ std::string declared_charset(std::string_view bytes) {
       RE2::Latin1);
   std::string html;
   std::string tex;
-  RE2::PartialMatch({bytes.data(), bytes.size()}, declaration, &html, &tex);
+  RE2::PartialMatch(bytes, declaration, &html, &tex);
   // These two are LaTeX's own names.
   const std::string name = tex == "ansinew"    ? "cp1252"
                            : tex == "applemac" ? "macintosh"

@@ -4,7 +4,6 @@
 // places that it gives. A part that is missing is listed as unread. A file that cannot be read at
 // all throws `UNREADABLE`, which is never a refusal.
 
-#include <chrono>
 #include <string>
 #include <string_view>
 

@@ -205,8 +205,7 @@ std::string TexInput::dimension() {
     const std::string number = digits("0123456789.");
     if (!first) first = number;
     const TexToken unit = peek();
-    if (unit.kind == TexToken::Kind::command &&
-        RE2::FullMatch({unit.text.data(), unit.text.size()}, length_name)) {
+    if (unit.kind == TexToken::Kind::command && RE2::FullMatch(unit.text, length_name)) {
       next();
     } else if (number.empty() ||
                std::ranges::none_of(units, [&](auto name) { return accept_word(name); })) {

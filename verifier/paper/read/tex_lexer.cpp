@@ -106,7 +106,7 @@ std::optional<TexToken> TexLexer::inline_verbatim(TexToken token) {
   static const RE2 url_opening(R"(([|!+"]))");
   const bool is_url = is_listed(token.text, tex_url_commands);
   const RE2& pattern = is_url ? url_opening : token.text == "mintinline" ? minted_opening : opening;
-  re2::StringPiece after(rest_.data(), rest_.size());
+  re2::StringPiece after(rest_);
   std::string closers;
   if (!RE2::Consume(&after, pattern, &closers)) return std::nullopt;
   take(rest_.size() - after.size());

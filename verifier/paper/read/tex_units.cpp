@@ -31,8 +31,8 @@ SiunitxRounding SiunitxRounding::with(std::string_view options) const {
   static const RE2 mode_option(R"(round-mode\s*=\s*([a-z]+))");
   static const RE2 precision_option(R"(round-precision\s*=\s*(\d)\b)");
   SiunitxRounding changed = *this;
-  RE2::PartialMatch(std::string(options), mode_option, &changed.mode);
-  RE2::PartialMatch(std::string(options), precision_option, &changed.precision);
+  RE2::PartialMatch(options, mode_option, &changed.mode);
+  RE2::PartialMatch(options, precision_option, &changed.precision);
   return changed;
 }
 

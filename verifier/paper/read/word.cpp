@@ -200,7 +200,7 @@ class WordRenderer {
     static const RE2 run(
         R"((?i)kernelindex(?:\.com\\?/[\w-]*runs\\?/| (?:serving )?run )((?:sha256:)?[\da-f-]{12,64}))");
     std::set<std::string> runs;
-    re2::StringPiece rest(field.data(), field.size());
+    re2::StringPiece rest(field);
     for (std::string name; RE2::FindAndConsume(&rest, run, &name);) {
       if (!printed_.contains(std::string_view(name).substr(name.find(':') + 1))) runs.insert(name);
     }
