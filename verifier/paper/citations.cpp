@@ -134,8 +134,8 @@ std::vector<Marker> merge_neighbours(std::vector<Marker> markers, std::string_vi
   return merged;
 }
 
-// Most formats do not mark these, so they are told by their shape: a few words with no full stop,
-// or a short text that ends in a colon.
+// Most formats mark neither a heading nor a lead-in, so they are told by their shape: a few words
+// with no full stop, or a short text that ends in a colon.
 bool leads_in(const MarkedText& text) {
   const std::string_view said = trim(text.words);
   return text.markers.empty() && !said.empty() && said.size() < 400 &&
@@ -151,7 +151,7 @@ class Resolver {
       const Where where = entry.text.where();
       // A .bib file may be named on its own, and also be reached from its paper.
       const auto [earlier, is_new] =
-          entries_.try_emplace({where.file, where.line, entry.key, entry.text.str()});
+          references_.try_emplace({where.file, where.line, entry.key, entry.text.str()});
       auto& [words, citations] = earlier->second;
       if (is_new) {
         board_.reset();
@@ -407,14 +407,15 @@ class Resolver {
   std::size_t texts_ = 0;
   bool reads_entries_ = true;
   std::optional<BoardEntry::Board> board_;  // The last that the paper has named, or else its first.
-  std::vector<std::string_view>
-      around_;  // A cell's heading, its row, all headings with the caption, and its lead-in.
+  // A cell's heading, its row, all headings with the caption, and its lead-in.
+  std::vector<std::string_view> around_;
   std::set<const Text*> listed_;
   std::set<const PaperEntry*> may_be_prose_;
   std::set<std::string> undefined_;
+  // The masked words and the citations of each reference, by its file, line, key and text.
   std::map<std::tuple<std::string, std::size_t, std::string, std::string>,
            std::pair<std::string, std::vector<std::size_t>>>
-      entries_;
+      references_;
 };
 
 }  // namespace

@@ -64,7 +64,7 @@ bool only_names_a_record(const MarkedText& text, const Sentence& sentence) {
                       : words_of(text, sentence));
 }
 
-// Such a citation has its title and value in the sentences before its names, or else its value in
+// A pasted citation has its title and value in the sentences before its names, or else its value in
 // the one after. Returns how many sentences after `named` it took.
 std::size_t add_pasted_citation(const MarkedText& text, std::span<const Sentence> earlier,
                                 std::span<const Sentence> from_named, PaperClaims& claims) {

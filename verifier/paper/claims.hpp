@@ -19,9 +19,8 @@ struct Conditions {
   std::string far{};      ///< The opening of its sentence, or its caption and notes.
   std::string aside{};    ///< Remarks that follow it. They never show it to be of something else.
   std::string around{};   ///< The neighbouring clauses. Only a conflict in them counts, as a doubt.
-  std::string_view
-      setting{};       ///< Its section's heading or its lead-in. It counts as `around` does.
-  std::string name{};  ///< What the paper calls the cited work.
+  std::string_view setting{};  ///< Its section's heading or lead-in, which counts as `around` does.
+  std::string name{};          ///< What the paper calls the cited work.
 };
 
 /// How surely a quantity is its marker's, going by where it stands. Only a firm one can be

@@ -37,6 +37,8 @@ std::optional<Agreement> compare(const Mention& mention, const Present* run,
                                  std::span<const Mention> values,
                                  std::span<const Mention> instead = {});
 
+// These two are in credit.cpp.
+
 /// Returns the claims that a reference makes by its title and author.
 std::vector<Claim> judge_credit(const Credit& credit, const Present& record);
 

@@ -53,7 +53,7 @@ class Judge {
       if (chosen.weight > Hearing::none) taken.insert(subject_of(chosen));
     }
     confirmed_.clear();
-    rivals_.clear();
+    contenders_.clear();
     placed_.clear();
     for (const Hearing& hearing : hearings) note(hearing);
     for (const Hearing& hearing : hearings)
@@ -135,7 +135,7 @@ class Judge {
     if (confirms && quote.mention.hedge <= Mention::Hedge::about)
       confirmed_[subject_of(hearing)] = std::max(confirmed_[subject_of(hearing)], hearing.weight);
     if (confirms || hearing.weight == Hearing::plain)
-      ++rivals_[{quote.marker, subject_of(hearing)}];
+      ++contenders_[{quote.marker, subject_of(hearing)}];
     if (is_number(quote.mention.kind)
             ? hearing.fit.kind == Fit::other_setting || quote.tie < Tie::loose
             : quote.mention.kind == ClaimKind::hardware && hearing.agrees())
@@ -159,7 +159,7 @@ class Judge {
 
   void report_disagreement(const Hearing& hearing) {
     const bool is_alone = hearing.quote->mention.is_relation() ||
-                          rivals_[{hearing.quote->marker, subject_of(hearing)}] == 1;
+                          contenders_[{hearing.quote->marker, subject_of(hearing)}] == 1;
     if (hearing.agreement->level == Agreement::may_differ) {
       report(hearing, Result::doubtful);
     } else if (hearing.weight == Hearing::plain && is_alone) {
@@ -222,9 +222,9 @@ class Judge {
   std::vector<std::multimap<std::pair<std::size_t, std::size_t>, Claim>> claims_;  // By place.
 
   // Of the passage at hand.
-  std::map<Subject, Hearing::Weight> confirmed_;
-  std::map<std::pair<const Marker*, Subject>, std::size_t> rivals_;
-  std::set<const Marker*> placed_;
+  std::map<Subject, Hearing::Weight> confirmed_;  // The weightiest quote that agrees.
+  std::map<std::pair<const Marker*, Subject>, std::size_t> contenders_;  // Right or plain quotes.
+  std::set<const Marker*> placed_;  // Their GPU is right, or may be some other number's.
 };
 
 }  // namespace

@@ -61,8 +61,7 @@ struct Mention {
   std::string word{};
   std::string metric{};
   std::string statistic{};
-  bool statistic_is_label =
-      false;  ///< It stands in brackets after the value, as KernelIndex writes it.
+  bool statistic_is_label = false;  ///< It follows the value in brackets, as on KernelIndex.
   RateOf rate_of = RateOf::system;
   Hedge hedge = Hedge::exactly;
   Direction direction = Direction::unknown;

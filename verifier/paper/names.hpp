@@ -24,8 +24,7 @@ struct Name {
   Form form;
   std::size_t begin;
   std::size_t end;
-  std::string
-      text;  ///< As Ref::read() takes it, unless it is malformed. A damaged digest ends in `?`.
+  std::string text;  ///< As Ref::read() takes it, unless malformed. A damaged digest ends in `?`.
   Lead lead = Lead::nothing;
   bool is_checksum = false;            ///< `name@sha256:…`, or a line of `sha256sum`.
   std::optional<bool> says_serving{};  ///< What a link to KernelIndex says of the run's kind.

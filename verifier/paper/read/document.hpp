@@ -25,8 +25,7 @@ struct Where {
 /// `(Doe, 2026)`, is no mark: it stays in the text, and is resolved later.
 struct Mark {
   enum class Kind : std::uint8_t {
-    citation,  ///< `target` is a PaperEntry::key of the references. Each key of a list has its own
-               ///< mark.
+    citation,  ///< `target` is a PaperEntry::key of the references. A list has a mark for each.
     footnote,  ///< `target` is a PaperEntry::key of the footnotes.
     link,      ///< `target` is a URL, and the span is the link's text.
   };
@@ -49,7 +48,7 @@ class Text {
   /// Says where what is appended next comes from. A line break in it then advances the line.
   void move_to(const Where& where);
 
-  /// Undoes typography on the way: ligatures, odd spaces and hyphens, and each way to write µ.
+  /// Undoes typography on the way: ligatures, math fonts, odd spaces and hyphens, and each µ.
   /// Line breaks are kept, since a URL or a digest may be wrapped at one.
   void append(std::string_view characters);
 
@@ -100,9 +99,8 @@ struct Unread {
 
 /// A footnote, or an entry of a reference list.
 struct PaperEntry {
-  std::string
-      key;    ///< What marks or printed markers call it: `doe26`, `3`. Empty if it has no label.
-  Text text;  ///< For BibTeX and CSL, each field's value as a sentence.
+  std::string key;       ///< What markers call it: `doe26`, `3`. Empty if it has no label.
+  Text text;             ///< For BibTeX and CSL, each field's value as a sentence.
   std::string title{};   ///< Only if the format has a field for it.
   std::string author{};  ///< Likewise.
   std::size_t line = 0;  ///< Where a CSL item opens. Any other entry is placed by its first name.
@@ -113,8 +111,7 @@ struct Document {
   std::vector<PaperTable> tables;
   std::vector<PaperEntry> footnotes;
   std::vector<PaperEntry> references;
-  std::vector<Text>
-      listings;  ///< Code blocks. Their names are checked, but their numbers are no claims.
+  std::vector<Text> listings;  ///< Code. Its names are checked, but its numbers are no claims.
 
   std::vector<Unread> unread;
   std::vector<std::string> entry_names;  ///< Leaderboards' entries that were named outright.

@@ -64,6 +64,7 @@ class MarkdownProject {
     re2::StringPiece names;
     if (!RE2::PartialMatch(yaml, field, &names)) return false;
     const Where where{file, line_at(yaml, names.data() - yaml.data())};
+    const std::set<std::string> cited = cited_keys();
     for (std::string name; RE2::FindAndConsume(&names, path, &name);) {
       if (!included_.insert(Path(name).lexically_normal()).second) continue;
       const auto text = folder_.text_of(name, label_of(name));
@@ -73,19 +74,20 @@ class MarkdownProject {
       if (!list.is_bibliography)
         unread_.push_back({where, name, "it is neither BibTeX nor CSL-JSON"});
       for (PaperEntry& entry : list.references) {
-        if (is_cited(entry.key) || is_cited("*")) document.references.push_back(std::move(entry));
+        if (cited.contains(entry.key) || cited.contains("*"))
+          document.references.push_back(std::move(entry));
       }
     }
     return true;
   }
 
-  bool is_cited(const std::string& key) {
+  // An entry that has no key is kept too.
+  [[nodiscard]] std::set<std::string> cited_keys() const {
     static const RE2 cited(R"(@\{?(\*|[\pL\d_]+(?:[:./+-][\pL\d_]+)*))");
-    if (keys_.insert("").second) {
-      re2::StringPiece rest(text_);
-      for (std::string each; RE2::FindAndConsume(&rest, cited, &each);) keys_.insert(each);
-    }
-    return keys_.contains(key);
+    std::set<std::string> keys{""};
+    re2::StringPiece rest(text_);
+    for (std::string each; RE2::FindAndConsume(&rest, cited, &each);) keys.insert(each);
+    return keys;
   }
 
   const std::string& file_;
@@ -94,7 +96,6 @@ class MarkdownProject {
   std::vector<Where> origins_;
   std::vector<Unread> unread_;
   std::set<Path> included_;
-  std::set<std::string> keys_;
 };
 
 }  // namespace
