@@ -1,7 +1,4 @@
-#include "verifier/citation/cite.hpp"
-
 #include "ledger/base/text.hpp"
-#include "tests/support/cited_runs.hpp"
 #include "tests/support/test.hpp"
 #include "tests/support/workspace.hpp"
 
@@ -44,12 +41,6 @@ TEST_CASE("Every form of citation says that a run failed", "[e2e]") {
     CHECK(contains(box.cite(format, 1), "Failed (runtime error)."));
     CHECK(!contains(box.cite(format, 2), "Failed"));
   }
-}
-
-TEST_CASE("A run whose product is blank is cited without one", "[e2e]") {
-  Present record = *CitedRuns().check("<A>").at(0).record();
-  record.run->hardware = " ";
-  CHECK(!contains(CitationWriter(record, {}, now()).bibtex(), ") on "));
 }
 
 TEST_CASE("Several records are cited in order, each once", "[e2e]") {

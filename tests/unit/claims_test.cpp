@@ -4,6 +4,7 @@
 #include "ledger/system/files.hpp"
 #include "tests/support/cited_runs.hpp"
 #include "tests/support/test.hpp"
+#include "verifier/citation/cite.hpp"
 
 namespace kledger::test {
 namespace {
@@ -52,6 +53,12 @@ TEST_CASE("A results link that names no entry cannot be checked", "[unit]") {
   CHECK(
       CitedRuns().claims_in("https://github.com/mlcommons/inference_results_v5.1/tree/main/closed/"
                             "Lab/results/system/kernelbot") == "could not check");
+}
+
+TEST_CASE("A run whose product is blank is cited without one", "[unit]") {
+  Present record = *CitedRuns().check("<A>").at(0).record();
+  record.run->hardware = " ";
+  CHECK(!contains(CitationWriter(record, {}, now()).bibtex(), ") on "));
 }
 
 TEST_CASE("A doubt names the value that was given to the run", "[unit]") {
