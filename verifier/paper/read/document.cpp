@@ -145,6 +145,22 @@ void Document::add_paragraph(Text text) {
   }
 }
 
+std::vector<std::string> superscript_numbers(std::string_view superscript) {
+  static const RE2 item(R"([\s\pZ\[(]*([1-9]\d{0,2})(?:[-–−]([1-9]\d{0,2}))?[\s\pZ\]),;]*)");
+  constexpr int longest_range = 50;
+  std::vector<std::string> numbers;
+  for (const std::string_view part : split(superscript, ',')) {
+    int first = 0;
+    std::string end;
+    if (trim(part).empty()) continue;
+    if (!RE2::FullMatch(part, item, &first, &end)) return {};
+    const int last = end.empty() ? first : std::stoi(end);
+    if (last < first || last - first > longest_range) return {};
+    for (int number = first; number <= last; ++number) numbers.push_back(std::to_string(number));
+  }
+  return numbers;
+}
+
 bool is_references_heading(std::string_view heading) {
   static const RE2 pattern(
       R"((?i)[\s#]*(?:[\dIVX]+\.?\s+)?(?:r ?eferences?(?: list| cited| and notes)?|bibliography|works cited|literature(?: cited)?|sources|citations):?\s*)");

@@ -133,6 +133,9 @@ struct Document {
   bool in_references = false;
 };
 
+/// The numbers that a superscript such as `3`, `[3]` or `1,4–6` lists, or none.
+std::vector<std::string> superscript_numbers(std::string_view superscript);
+
 /// Whether `heading` is "References", "7 Bibliography" or the like.
 bool is_references_heading(std::string_view heading);
 

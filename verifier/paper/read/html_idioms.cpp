@@ -133,22 +133,6 @@ std::string html_fragment(std::string_view href) {
   return hash == std::string_view::npos ? "" : html_percent_decoded(href.substr(hash + 1));
 }
 
-std::vector<std::string> superscript_numbers(std::string_view superscript) {
-  static const RE2 item(R"([\s\pZ\[(]*([1-9]\d{0,2})(?:[-–−]([1-9]\d{0,2}))?[\s\pZ\]),;]*)");
-  constexpr int longest_range = 30;
-  std::vector<std::string> numbers;
-  for (const std::string_view part : split(superscript, ',')) {
-    int first = 0;
-    std::string end;
-    if (trim(part).empty()) continue;
-    if (!RE2::FullMatch(part, item, &first, &end)) return {};
-    const int last = end.empty() ? first : std::stoi(end);
-    if (last < first || last - first > longest_range) return {};
-    for (int number = first; number <= last; ++number) numbers.push_back(std::to_string(number));
-  }
-  return numbers;
-}
-
 bool takes_exponent(std::string_view text) {
   static const RE2 base(R"((?:\d|(?:^|[^\pL\d/'])(?:\pL|[cmk]m|log)|\(\pL[^\s()]*[+*/-]\w+\))$)");
   static const RE2 unit(R"(\d\s?[sx]$)");

@@ -4,7 +4,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "verifier/paper/read/html_tree.hpp"
 
@@ -41,9 +40,6 @@ bool is_on_kernelindex(std::string_view url);
 
 /// The id in the same document that `href` points to, or nothing.
 std::string html_fragment(std::string_view href);
-
-/// The numbers that a superscript such as `3`, `[3]` or `1,4–6` lists, or none.
-std::vector<std::string> superscript_numbers(std::string_view superscript);
 
 /// Whether a superscript after `text` is a power, as after `10`, `O(n` or `mm`.
 bool takes_exponent(std::string_view text);

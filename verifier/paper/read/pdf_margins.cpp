@@ -203,20 +203,13 @@ void tie_pdf_footnotes(PdfLines& lines, const std::vector<PdfFootnote>& notes, D
   }
 }
 
-// The numbers in "1,3-5", or none unless all are from 1 to `highest`.
-std::vector<std::size_t> superscript_numbers(std::string_view label, std::size_t highest) {
-  static const RE2 range(R"((\d{1,3})(?:[-–−](\d{1,3}))?(?:,|$))");
-  if (label.size() > 40) return {};
-  std::vector<std::size_t> numbers;
-  re2::StringPiece rest(label);
-  std::size_t first = 0;
-  std::string end;
-  while (RE2::Consume(&rest, range, &first, &end)) {
-    const std::size_t last = end.empty() ? first : std::stoul(end);
-    if (first == 0 || last > highest || last > first + 50) return {};
-    for (std::size_t number = first; number <= last; ++number) numbers.push_back(number);
-  }
-  return rest.empty() ? numbers : std::vector<std::size_t>();
+// A raised `[3]` stays in the text, where it is a printed marker.
+bool cites_by_number(std::string_view label, std::size_t highest) {
+  if (label.size() > 40 || label.find_first_of("[]();") != std::string_view::npos) return false;
+  const std::vector<std::string> numbers = superscript_numbers(label);
+  return !numbers.empty() && std::ranges::all_of(numbers, [&](const std::string& number) {
+    return std::stoul(number) <= highest;
+  });
 }
 
 // Superscripts cite only in a paper that has a numbered list, and more of them than of `[3]`.
@@ -238,15 +231,15 @@ void tie_pdf_citations(PdfLines& lines) {
     brackets += RE2::PartialMatch(line.text, bracketed) ? 1 : 0;
     for (PrintedWord& word : line.words) {
       if (word.raised && word.begin > 0 && !is_pdf_exponent(line, word) &&
-          !superscript_numbers(superscript_label(line, word), highest).empty())
+          cites_by_number(superscript_label(line, word), highest))
         calls.emplace_back(&line, &word);
     }
   }
   if (calls.size() <= 4 * brackets) return;
   for (const PdfSuperscript& call : calls) {
     const std::string_view label = superscript_label(*call.first, *call.second);
-    for (const std::size_t number : superscript_numbers(label, highest))
-      mark_superscript(call, Mark::Kind::citation, std::to_string(number));
+    for (const std::string& number : superscript_numbers(label))
+      mark_superscript(call, Mark::Kind::citation, number);
   }
 }
 
