@@ -28,6 +28,12 @@ class FieldFindings {
   void compare(std::string_view field, std::string_view shown, std::string_view recorded,
                Mismatch mismatch = Mismatch::contradicted);
 
+  /// Calls skip() if the ledger's listing has no such text, and otherwise compare().
+  void compare_if_listed(std::string_view field, std::string_view shown, std::string_view listed,
+                         Mismatch mismatch) {
+    listed.empty() ? skip(field) : compare(field, shown, listed, mismatch);
+  }
+
   /// For a field that could not be compared, and must not pass in silence.
   void doubt(std::string_view field, std::string_view sentence);
 

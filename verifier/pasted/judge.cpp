@@ -238,12 +238,8 @@ void RunJudge::implementation_name(std::string_view shown) const {
 }
 
 void RunJudge::published(std::string_view shown) const {
-  if (run.description.published.empty()) {
-    findings.skip("published");
-  } else {
-    findings.compare("published", shown.substr(0, 10), run.description.published,
-                     Mismatch::doubtful);
-  }
+  findings.compare_if_listed("published", shown.substr(0, 10), run.description.published,
+                             Mismatch::doubtful);
 }
 
 }  // namespace kledger

@@ -185,12 +185,11 @@ void check_footer(const PageText& page, const RunJudge& judge) {
     if (date.empty() || !consume(rest, "Published " + date)) continue;
     judge.published(date);
     const std::vector<std::string> parts = dotted_parts(text_before(rest, "All results for"));
-    for (std::size_t i = 0; i < std::min<std::size_t>(parts.size(), 2); ++i) {
-      const std::string_view field = i == 0 ? "the footer's source" : "license";
-      const std::string& recorded = i == 0 ? listed.source : listed.license;
-      recorded.empty() ? judge.findings.skip(field)
-                       : judge.findings.compare(field, parts[i], recorded, Mismatch::doubtful);
-    }
+    if (!parts.empty())
+      judge.findings.compare_if_listed("the footer's source", parts[0], listed.source,
+                                       Mismatch::doubtful);
+    if (parts.size() > 1)
+      judge.findings.compare_if_listed("license", parts[1], listed.license, Mismatch::doubtful);
     return;
   }
 }

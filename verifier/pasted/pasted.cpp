@@ -35,8 +35,7 @@ void compare_listed(const std::string& path, const Json& given, const Json& list
 void check_export_row(const Description& given, const Description& listed,
                       FieldFindings& findings) {
   const auto compare = [&](const char* field, const std::string& here, const std::string& there) {
-    if (here.empty()) return;
-    there.empty() ? findings.skip(field) : findings.compare(field, here, there);
+    if (!here.empty()) findings.compare_if_listed(field, here, there, Mismatch::contradicted);
   };
   compare("source", given.source, listed.source);
   compare("project", given.project, listed.project);
