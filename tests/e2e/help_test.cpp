@@ -43,6 +43,15 @@ TEST_CASE("An output never replaces a key, the trust file or a paper", "[e2e]") 
   CHECK(read_file(precious) == before);
 }
 
+TEST_CASE("An empty name for an output sends nothing", "[e2e]") {
+  const Workspace box;
+  box.init();
+  const std::uint64_t size = box.size();
+  CHECK(box({"retract", target().str(), "--reason", "Fictional", "-o", ""}).outcome() == "2 USAGE");
+  CHECK(box({"import", "--artifact", file("log", "Fictional"), "-o", ""}).outcome() == "2 USAGE");
+  CHECK(box.size() == size);
+}
+
 TEST_CASE("A reader that has gone is no error, and a full disk is", "[e2e]") {
   const Workspace box;
   std::vector<Json> runs;

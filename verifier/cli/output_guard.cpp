@@ -21,7 +21,9 @@ Error would_destroy(std::string_view option, const std::string& file, std::strin
 
 void require_harmless_outputs(const CommandSpec& command, const Arguments& arguments) {
   for (const Option& option : command.options) {
-    const std::string file = option.writes ? arguments.text(option.name) : "";
+    if (!option.writes || !arguments.has(option.name)) continue;
+    const std::string file = arguments.text(option.name);
+    if (file.empty()) throw bad_usage("{} needs the name of a file", option.name);
     if (!has_content(file)) continue;
     const FileKind kind = kind_of_file(file);
     if (kind != option.writes &&

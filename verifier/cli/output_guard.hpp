@@ -4,8 +4,8 @@
 
 namespace kledger {
 
-/// Throws a usage error if an option names an output that would replace a file of another kind than
-/// the command writes. It is called before the command does any work.
+/// Throws a usage error if an output has no name, or would replace a file of another kind than the
+/// command writes. It is called before the command does any work.
 void require_harmless_outputs(const CommandSpec& command, const Arguments& arguments);
 
 /// The same, for an artifact, which may be of any kind: only the same bytes are replaced.
