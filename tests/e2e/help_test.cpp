@@ -52,6 +52,13 @@ TEST_CASE("An empty name for an output sends nothing", "[e2e]") {
   CHECK(box.size() == size);
 }
 
+TEST_CASE("A proof on standard output has nothing after it", "[e2e]") {
+  const Workspace box;
+  box.init();
+  CHECK(box({"prove", target().str(), "-o", "/dev/stdout"}).output ==
+        box({"prove", target().str()}).output);
+}
+
 TEST_CASE("A reader that has gone is no error, and a full disk is", "[e2e]") {
   const Workspace box;
   std::vector<Json> runs;

@@ -10,7 +10,8 @@ namespace kledger {
 
 std::vector<std::string> Arguments::list(const std::string& name) const {
   std::vector<std::string> values = has(name) ? values_.at(name) : std::vector<std::string>();
-  if (name != trailing_command) std::ranges::transform(values, values.begin(), set_login_aside);
+  if (name == trailing_command) return values;
+  for (std::string& value : values) value = value == "/dev/stdout" ? "-" : set_login_aside(value);
   return values;
 }
 

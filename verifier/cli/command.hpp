@@ -35,7 +35,7 @@ class Arguments {
   }
 
   [[nodiscard]] bool has(const std::string& name) const { return values_.contains(name); }
-  /// A URL comes without its password, which is set aside.
+  /// A URL comes without its password, which is set aside. `/dev/stdout` comes as `-`.
   [[nodiscard]] std::vector<std::string> list(const std::string& name) const;
   [[nodiscard]] std::string text(const std::string& name, const std::string& fallback = "") const;
 

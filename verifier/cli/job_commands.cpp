@@ -110,7 +110,7 @@ int print_artifact(Session& session) {
   const std::string bytes = fetch_from_anywhere(session, places, named);
   PlainJson answer{{"digest", named.digest}, {"sizeBytes", bytes.size()}};
   const std::string file = arguments.text("--output", "-");
-  if (file != "-" && file != "/dev/stdout") {
+  if (file != "-") {
     require_harmless_output(file, bytes);
     write_output(file, bytes);
     answer["file"] = file;

@@ -8,8 +8,7 @@ namespace {
 
 bool has_content(const Path& file) {
   std::error_code missing;
-  return file != "-" && file != "/dev/stdout" && is_regular_file(file, missing) &&
-         !is_empty(file, missing);
+  return file != "-" && is_regular_file(file, missing) && !is_empty(file, missing);
 }
 
 Error would_destroy(std::string_view option, const std::string& file, std::string_view written) {

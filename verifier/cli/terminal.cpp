@@ -64,7 +64,7 @@ void remark(std::string_view line) {
 }
 
 void write_output(const std::string& name, std::string_view bytes) {
-  if (name == "-" || name == "/dev/stdout") return print_lines(bytes);
+  if (name == "-") return print_lines(bytes);
   std::error_code missing;
   if (is_other(std::filesystem::status(name, missing)))
     return Descriptor::open(name, O_WRONLY).write_all(bytes, name);
