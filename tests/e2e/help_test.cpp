@@ -59,6 +59,21 @@ TEST_CASE("A proof on standard output has nothing after it", "[e2e]") {
         box({"prove", target().str()}).output);
 }
 
+TEST_CASE("An option that would do nothing is refused", "[e2e]") {
+  const Workspace box;
+  box.init();
+  for (const Words& words :
+       {Words{"verify", target().str(), "--since", ""},
+        Words{"verify", target().str(), "--since", "2026-13-01"},
+        Words{"mirror", "L", "M", "--trust", "trust", "--interval", "1s"},
+        Words{"serve", "--listen", "127.0.0.1:0", "--witness-name", "example.org/witness"},
+        Words{"import", "--artifact", "trust", "--dry-run", "-o", "signed"},
+        Words{"list", "--limit", "0"}}) {
+    CAPTURE(words);
+    CHECK(box(words).outcome() == "2 USAGE");
+  }
+}
+
 TEST_CASE("A reader that has gone is no error, and a full disk is", "[e2e]") {
   const Workspace box;
   std::vector<Json> runs;

@@ -21,11 +21,16 @@ Extras extras_in(const Arguments& arguments) {
 // A `--since` is a checkpoint's file, a size, a date or a time.
 Freshness freshness_in(const Arguments& arguments) {
   Freshness freshness{arguments.interval("--max-age")};
+  if (!arguments.has("--since")) return freshness;
   const std::string since = arguments.text("--since");
-  if (since.empty()) return freshness;
-  freshness.since_size = parse_decimal(since).value_or(0);
+  const auto size = parse_decimal(since);
+  freshness.since_size = size.value_or(0);
   freshness.since_time = since.size() == 10 ? parse_date(since) : parse_time(since);
-  if (freshness.since_size == 0 && !freshness.since_time) freshness.since = read_checkpoints(since);
+  if (size || freshness.since_time) return freshness;
+  if (since.empty() || (is_digit(since.front()) && !is_present(since)))
+    throw bad_usage("--since takes a size, a date, a time in UTC or a file, not {}",
+                    excerpt(since));
+  freshness.since = read_checkpoints(since);
   return freshness;
 }
 

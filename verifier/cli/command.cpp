@@ -41,6 +41,11 @@ std::optional<std::uint64_t> Arguments::number(const std::string& name) const {
   return value;
 }
 
+std::optional<std::uint64_t> Arguments::positive(const std::string& name) const {
+  if (number(name) == 0U) throw bad_usage("{} must be at least 1", name);
+  return number(name);
+}
+
 std::optional<Milliseconds> Arguments::interval(const std::string& name) const {
   const auto value = parse_interval(text(name));
   if (has(name) && !value)

@@ -47,6 +47,7 @@ class Arguments {
                                    const std::vector<std::string_view>& allowed) const;
 
   [[nodiscard]] std::optional<std::uint64_t> number(const std::string& name) const;
+  [[nodiscard]] std::optional<std::uint64_t> positive(const std::string& name) const;
   [[nodiscard]] std::optional<Milliseconds> interval(const std::string& name) const;
 
   /// False if a second run would lack standard input, or would sign or start something again.

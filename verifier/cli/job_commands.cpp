@@ -128,12 +128,6 @@ int print_artifact(Session& session) {
   return 0;
 }
 
-std::uint64_t positive_option(const Arguments& arguments, const char* name,
-                              std::uint64_t fallback) {
-  if (arguments.number(name) == 0U) throw bad_usage("{} must be at least 1", name);
-  return arguments.number(name).value_or(fallback);
-}
-
 Milliseconds poll_interval(const Arguments& arguments) {
   if (arguments.interval("--poll") == Milliseconds(0)) throw bad_usage("--poll must not be 0");
   return arguments.interval("--poll").value_or(std::chrono::minutes(1));
@@ -166,8 +160,8 @@ int run_worker(Session& session) {
                         .places = source_places(arguments),
                         .state = arguments.text("--state"),
                         .poll = poll_interval(arguments),
-                        .most_broken = positive_option(arguments, "--max-broken", 3),
-                        .most_jobs = positive_option(arguments, "--max-jobs", UINT64_MAX),
+                        .most_broken = arguments.positive("--max-broken").value_or(3),
+                        .most_jobs = arguments.positive("--max-jobs").value_or(UINT64_MAX),
                         .until_idle = arguments.has("--until-idle")};
   if (arguments.has("--from")) options.filters["source"] = arguments.text("--from");
   if (arguments.has("--search")) options.filters["search"] = arguments.text("--search");

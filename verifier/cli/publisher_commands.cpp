@@ -120,6 +120,8 @@ ImportPlan plan_against_ledger(Session& session, ShelvedInputs inputs, const Sig
 int import_files(Session& session) {
   const Arguments& arguments = session.arguments;
   const bool dry_run = arguments.has("--dry-run");
+  if (dry_run && arguments.has("--output"))
+    throw bad_usage("--dry-run writes nothing, so it takes no --output");
   const bool lands = !dry_run && !arguments.has("--output");
   const std::string corrections_file = arguments.text("--corrections");
   if (arguments.has("--corrections") &&

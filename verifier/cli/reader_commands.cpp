@@ -192,7 +192,7 @@ int print_list(Session& session, const std::string& listed, Parameters query,
   PlainJson rows = PlainJson::array();
   std::size_t printed = 0;
   std::uint64_t matching = 0;  // Only a search says.
-  const std::uint64_t most = session.arguments.number("--limit").value_or(UINT64_MAX);
+  const std::uint64_t most = session.arguments.positive("--limit").value_or(UINT64_MAX);
   for (std::string cursor = "0"; !cursor.empty() && printed < most;) {
     query["cursor"] = cursor;
     query["limit"] = std::to_string(

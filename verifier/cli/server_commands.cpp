@@ -43,6 +43,8 @@ DaemonOptions daemon_options_in(const Arguments& given) {
   options.uses_sandbox = !given.has("--no-sandbox");
   options.witness_key = given.text("--witness-key");
   options.witness_name = given.text("--witness-name");
+  if (options.witness_key.empty() && !options.witness_name.empty())
+    throw bad_usage("--witness-name needs --witness-key FILE");
   read("--max-connections", options.server.connections);
   read("--idle-timeout", options.server.idle_timeout);
   read("--batch-interval", options.sequencer.batch_interval);
@@ -81,6 +83,8 @@ int serve_ledger(Session& session) {
 
 int mirror_ledger(Session& session) {
   const Arguments& arguments = session.arguments;
+  if (arguments.has("--interval") && !arguments.has("--follow"))
+    throw bad_usage("--interval needs --follow");
   const LedgerFolder folder{arguments.text("DIR")};
   Follower::Options options = following_in(arguments, arguments.text("URL"));
   options.on_alarm = arguments.text("--on-alarm");
