@@ -60,7 +60,7 @@ TEST_CASE("Long work shows its progress on a terminal, and nowhere else", "[e2e]
   shows({"show", target().str(), "--ledger", url}, importing);
   shows({"audit"}, {fmt::format("Checking entries: 0 of {} [", box.size())});
   shows({"mirror", "L", "by-git", "--trust", "trust"}, {"Fetching: ", "Checking entries: "});
-  box.ok({"export", "copy"});
+  shows({"export", "copy", "--proofs"}, {"Exporting records: ", "Exporting proof files: "});
   shows({"mirror", "copy", "by-files", "--trust", "trust"}, {"Copying entries: "});
 
   CHECK(shown_on_terminal(box, {"audit"}, "xterm", 9) == erased + "Checking" + erased);

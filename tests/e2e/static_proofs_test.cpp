@@ -256,6 +256,18 @@ TEST_CASE("An export keeps only the map files of itself and the one before", "[e
   CHECK(files_under("site/proofs") == needed);
 }
 
+TEST_CASE("An export never rewrites a page under its reader", "[e2e]") {
+  const Workspace box;
+  box.init();
+  box.ok({"export", "site", "--proofs"});
+  const std::string before = read_file("site/index.html");
+  std::filesystem::create_hard_link("site/index.html", "being-read");
+  box.ok({"heartbeat"});
+  box.ok({"export", "site"});
+  CHECK(read_file("site/index.html") != before);
+  CHECK(read_file("being-read") == before);
+}
+
 TEST_CASE("An export goes into a new repository, and spares the operator's own page", "[e2e]") {
   const Workspace box;
   box.init();

@@ -13,6 +13,7 @@
 #include "ledger/rules/authority.hpp"
 #include "ledger/store/content_branch.hpp"
 #include "ledger/store/repository.hpp"
+#include "ledger/system/progress.hpp"
 #include "verifier/audit/layout_check.hpp"
 #include "verifier/mirror/export_proofs.hpp"
 
@@ -112,11 +113,6 @@ bool changes_a_verdict(const Snapshot& log, Position begin, Position end) {
   return false;
 }
 
-void write_in_place(const Path& target, std::string_view bytes) {
-  make_folders(target.parent_path());
-  Descriptor::open(target, O_WRONLY | O_CREAT | O_TRUNC).write_all(bytes, target);
-}
-
 // What has been erased goes at once, even if the erasure still awaits its witnesses.
 void export_content(const Snapshot& log, const Path& folder, Exported& exported) {
   const ContentList list = ContentList::of(log);
@@ -176,7 +172,10 @@ Exported export_files(const Ledger& ledger, const Path& folder, const ExportOpti
     write_durably(folder / attributes_path, attributes_content);
   // GitHub Pages otherwise runs Jekyll, which rewrites an artifact that starts with `---`.
   if (!is_present(folder / ".nojekyll")) write_durably(folder / ".nojekyll", "");
+  ProgressBar progress("Exporting records");
+  std::uint64_t records = 0;
   files->list([&](const std::string& path) {
+    if (digest_in_path(path)) progress.show(records++, log.record_count());
     require_expected(path, log);
     const Path target = folder / path;
     if (path == checkpoint_path || path == attributes_path) return;

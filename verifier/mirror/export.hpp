@@ -16,8 +16,7 @@ struct Exported {
   std::size_t repaired = 0;    ///< Of those written, the ones that were there and damaged.
   std::uint64_t awaiting = 0;  ///< Entries that were left out, since they await their witnesses.
   bool is_outdated = false;    ///< One of those changes a verdict.
-  std::optional<Content>
-      withheld{};  ///< The first content that neither the ledger nor the copy has.
+  std::optional<Content> withheld{};  ///< The first that neither the ledger nor the copy has.
 };
 
 /// Writes or updates a plain copy of the ledger's files, each checked on the way, the checkpoint

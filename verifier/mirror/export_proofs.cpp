@@ -40,16 +40,22 @@ std::vector<MapAddition> digests_before(std::uint64_t size, const Snapshot& log)
 
 }  // namespace
 
+void write_in_place(const Path& target, std::string_view bytes) {
+  make_folders(target.parent_path());
+  Descriptor::open(target, O_WRONLY | O_CREAT | O_TRUNC).write_all(bytes, target);
+}
+
 bool ProofExport::is_kept_in(const Path& folder) {
   return is_present(folder / MapTops::folder / "root");
 }
 
 void ProofExport::put(const std::string& path, std::string_view bytes) {
   needed_.insert(path);
+  progress_.show(needed_.size());
   const Path target = folder_ / path;
   if (read_file_if_any(target) == bytes) return;
-  make_folders(target.parent_path());
-  Descriptor::open(target, O_WRONLY | O_CREAT | O_TRUNC).write_all(bytes, target);
+  // Readers may ask for the pages and the trust file, which are at the top, at any time.
+  contains(path, "/") ? write_in_place(target, bytes) : replace_file(target, bytes);
   ++written_;
 }
 

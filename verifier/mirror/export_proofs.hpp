@@ -5,9 +5,12 @@
 #include <span>
 
 #include "ledger/index/snapshot.hpp"
-#include "ledger/log/trust.hpp"
+#include "ledger/system/progress.hpp"
 
 namespace kledger {
+
+/// Writes a file, unsynced, that no reader asks for until a checkpoint names it.
+void write_in_place(const Path& target, std::string_view bytes);
 
 /// Adds to an export what lets readers make proofs from it (see static_log.hpp), and the pages.
 class ProofExport {
@@ -36,6 +39,7 @@ class ProofExport {
   std::set<std::string> needed_;
   std::map<Hash, Positions> long_lists_;  // Those of statements, by their key.
   std::size_t written_ = 0;
+  ProgressBar progress_{"Exporting proof files"};
 };
 
 }  // namespace kledger
