@@ -60,6 +60,20 @@ TEST_CASE("Nothing is cited if one of the records is absent", "[e2e]") {
   CHECK(ran.output.empty());
 }
 
+TEST_CASE("A run that is recorded in a folder is told what its link needs", "[e2e]") {
+  const Workspace box;
+  box.init({});
+  file("workload.yaml", R"(operation: Fictional sum
+axes: {n: 8}
+inputs: ["x fp32[n]"]
+outputs: ["y fp32[n]"]
+)");
+  CHECK(box({"record", file("times.txt", "0.1\n0.2\n0.3\n"), "--unit", "ms", "--workload",
+             "workload.yaml", "--title", "Fictional", "--source", file("sum.py", "pass\n"),
+             "--hardware", "Fictional X1", "--architecture", "sm_90"})
+            .says("That link needs `kledger serve`"));
+}
+
 TEST_CASE("Two records are never given one cite key", "[e2e]") {
   // Two fictional projects whose digests share their first 12 digits.
   std::vector<Json> twins;

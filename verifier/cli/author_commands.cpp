@@ -87,6 +87,11 @@ int record_result(Session& session) {
   say("{}The run's evidence level is {}.", submission ? "" : "It was recorded already. ",
       level_and_tally(*verdict.require_present().run));
   print_lines(citation);
+  if (const auto& folder = session.ledger().location().folder();
+      folder && !is_present(folder->daemon_address()))
+    remark(
+        "That link needs `kledger serve` at its address. For a static host, run `kledger export "
+        "DIR --proofs`, and then `kledger cite` with `--ledger DIR`.");
   return 0;
 }
 
