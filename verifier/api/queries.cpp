@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "ledger/base/text.hpp"
+#include "ledger/json/plain.hpp"
 #include "verifier/verdict/doubts.hpp"
 
 namespace kledger {
@@ -116,9 +117,14 @@ std::size_t page_size(const Request& request, std::size_t fallback) {
   return limit;
 }
 
-std::vector<Parameter> paging_parameters() {
-  return {{"cursor", "The `next` of the page before", schema::integer(0)},
-          {"limit", "Rows in a page", schema::integer(1, largest_page)}};
+std::vector<Parameter> with_paging(std::vector<Parameter> others) {
+  others.push_back({"cursor", "The `next` of the page before", schema::integer(0)});
+  others.push_back({"limit", "Rows in a page", schema::integer(1, largest_page)});
+  return others;
+}
+
+PlainJson cursor_json(std::optional<std::uint64_t> next) {
+  return next ? PlainJson(std::to_string(*next)) : PlainJson();
 }
 
 std::optional<Digest> find_comparison_key(const Snapshot& log, const Ref& ref) {

@@ -51,7 +51,11 @@ constexpr std::size_t largest_page = 1000;
 /// The request's `limit`. Throws a usage error if it is out of range.
 std::size_t page_size(const Request& request, std::size_t fallback = 100);
 
-std::vector<Parameter> paging_parameters();
+/// Returns `others`, and after them `cursor` and `limit`.
+std::vector<Parameter> with_paging(std::vector<Parameter> others);
+
+/// Gives the `next` of a reply, which is null on the last page.
+PlainJson cursor_json(std::optional<std::uint64_t> next);
 
 /// Returns the comparison key that `ref` is, or is the start of. Throws `AMBIGUOUS_REF`.
 std::optional<Digest> find_comparison_key(const Snapshot& log, const Ref& ref);

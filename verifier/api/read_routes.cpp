@@ -87,10 +87,6 @@ bool has_long_lists(const Ledger& ledger, const Request& request, Extras extras)
          (extras.rank && is_long(LookupKey::runs(record->facts.workload)));
 }
 
-PlainJson page_json(const char* name, PlainJson rows, std::optional<Position> next) {
-  return {{name, std::move(rows)}, {"next", next ? PlainJson(std::to_string(*next)) : PlainJson()}};
-}
-
 Response records_response(const Snapshot& log, const Request& request, const char* name,
                           const RecordPage& page, bool is_flat = false) {
   const bool wants_rank = request.flag("rank");
@@ -110,7 +106,7 @@ Response records_response(const Snapshot& log, const Request& request, const cha
     row.update({{"rank", placing.rank}, {"unranked", placing.unranked}, {"result", result}});
     if (placing.group) row["rankOf"] = placing.group->ranked;
   }
-  PlainJson json = page_json(name, std::move(rows), page.next);
+  PlainJson json{{name, std::move(rows)}, {"next", cursor_json(page.next)}};
   if (page.place) json["count"] = page.place->count;
   return json_response(json);
 }
@@ -129,18 +125,12 @@ Response get_statements(const Snapshot& log, const Request& request) {
         json["members"].push_back({{"name", member.name}, {"key", member.key.fingerprint()}});
     }
   }
-  return json_response(page_json("statements", std::move(shown), next));
+  return json_response({{"statements", std::move(shown)}, {"next", cursor_json(next)}});
 }
 
 Response get_notes(const Snapshot& log, const Request& request) {
   const auto [rows, next] = list_notes(log, request);
-  return json_response(page_json("notes", rows, next));
-}
-
-std::vector<Parameter> paging_and(const std::vector<Parameter>& others) {
-  std::vector<Parameter> parameters = paging_parameters();
-  std::ranges::copy(others, std::back_inserter(parameters));
-  return parameters;
+  return json_response({{"notes", PlainJson(rows)}, {"next", cursor_json(next)}});
 }
 
 }  // namespace
@@ -186,7 +176,7 @@ void add_read_routes(Router& router, const Ledger& ledger, const SearchIndex& se
   router.add({"GET", "/v1/records/{ref}",
               "What the ledger says of a record; with `limit` or `cursor`, one page of its notes",
               on_snapshot(get_record),
-              paging_and({{"at", "An earlier size, date or time", schema::text()}})},
+              with_paging({{"at", "An earlier size, date or time", schema::text()}})},
              lane_of_record);
   router.add({"GET", "/v1/records", "Manifests and artifacts, in the log's order or another",
               on_snapshot(get_records), filters},
@@ -195,16 +185,16 @@ void add_read_routes(Router& router, const Ledger& ledger, const SearchIndex& se
               on_snapshot(get_runs), run_filters},
              Lane::scan);
   router.add({"GET", "/v1/statements", "The statements of one key, or of one organization",
-              on_snapshot(get_statements), paging_and(Signers::parameters())},
+              on_snapshot(get_statements), with_paging(Signers::parameters())},
              Lane::scan);
   router.add(
       {"GET", "/v1/notes", "Attestations and reports, open reports first", on_snapshot(get_notes),
-       paging_and({{"open", "Only the reports that await a maintainer", schema::boolean()}})},
+       with_paging({{"open", "Only the reports that await a maintainer", schema::boolean()}})},
       Lane::scan);
   router.add({"GET", "/v1/groups/{key}",
               "The runs of one comparison key, ranked; with `limit` or `cursor`, one page of them",
               on_snapshot(get_group),
-              paging_and({{"size", "An earlier size of the log", schema::integer(1)}})},
+              with_paging({{"size", "An earlier size of the log", schema::integer(1)}})},
              lane_of_group);
   router.add({"GET",
               "/tile/{path}",

@@ -270,7 +270,7 @@ RecordPage page_of_matches(const Snapshot& log, std::vector<Match> matches, Matc
 }  // namespace
 
 std::vector<Parameter> record_filters() {
-  std::vector<Parameter> filters{
+  return with_paging({
       {"kind", "A manifest kind, or Artifact",
        schema::one_of({kind_names.begin(), kind_names.begin() + manifest_kinds + 1})},
       {"evidence", "An evidence level", schema::one_of(all_names<Level>())},
@@ -292,9 +292,7 @@ std::vector<Parameter> record_filters() {
        schema::boolean()},
       {"hasSource", "Runs whose implementation names its source", schema::boolean()},
       {"holdsSource", "Runs whose source the ledger holds", schema::boolean()},
-  };
-  std::ranges::move(paging_parameters(), std::back_inserter(filters));
-  return filters;
+  });
 }
 
 RecordPage list_records(const Snapshot& log, const SearchIndex& search, const Request& request,

@@ -9,10 +9,6 @@
 namespace kledger {
 namespace {
 
-PlainJson cursor_json(std::optional<std::uint64_t> next) {
-  return next ? PlainJson(std::to_string(*next)) : PlainJson();
-}
-
 // Returns up to `limit` of the notes that are shown, from entry `cursor` on.
 Page<NoteFate> page_of_notes(const NoteFates& notes, Position cursor, std::size_t limit) {
   Positions positions;

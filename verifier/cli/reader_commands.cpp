@@ -193,17 +193,16 @@ int print_list(Session& session, const std::string& listed, Parameters query,
   std::size_t printed = 0;
   std::uint64_t matching = 0;  // Only a search says.
   const std::uint64_t most = session.arguments.positive("--limit").value_or(UINT64_MAX);
-  for (std::string cursor = "0"; !cursor.empty() && printed < most;) {
-    query["cursor"] = cursor;
-    query["limit"] = std::to_string(
-        std::min<std::uint64_t>(most - printed, query.contains("flat") ? 250 : 1000));
-    const Json page = session.ledger().get_json("/v1/" + listed, query);
+  const std::uint64_t page_rows = query.contains("flat") ? 250 : 1000;
+  query["limit"] = std::to_string(std::min(most, page_rows));
+  session.ledger().read_pages("/v1/" + listed, query, [&](const Json& page) {
     for (const Json& row : page[listed].items())
       session.wants_json() ? rows.push_back(row) : print(row);
     matching = page["count"].count();
     printed += page[listed].items().size();
-    cursor = page["next"].text() == cursor ? "" : page["next"].text();
-  }
+    query["limit"] = std::to_string(std::min<std::uint64_t>(most - printed, page_rows));
+    return printed < most;
+  });
   if (printed == 0 && !session.wants_json()) remark("Nothing matches.");
   if (printed > 1 && !session.wants_json() && query["order"] == "value" && !query.contains("flat"))
     remark("Only runs of one group are comparable, and a suite's value is for all its cases.");

@@ -160,9 +160,8 @@ std::vector<std::pair<std::shared_ptr<const Statement>, std::string>> Client::no
     const std::string& fingerprint) {
   std::vector<std::pair<std::shared_ptr<const Statement>, std::string>> notes;
   ProofSource source = proofs({.quorum = Quorum::ignored});
-  for (std::string cursor = "0"; !cursor.empty();) {
-    const Json page = ledger().get_json(
-        "/v1/statements", {{"signer", fingerprint}, {"cursor", cursor}, {"limit", "1000"}});
+  Parameters query{{"signer", fingerprint}, {"limit", "1000"}};
+  ledger().read_pages("/v1/statements", query, [&](const Json& page) {
     for (const Json& row : page["statements"].items()) {
       if (!row.has("state")) continue;
       const auto logged =
@@ -173,8 +172,8 @@ std::vector<std::pair<std::shared_ptr<const Statement>, std::string>> Client::no
                       row["digest"].text(), fingerprint);
       notes.emplace_back(logged->statement, row["state"].text());
     }
-    cursor = page["next"].text() == cursor ? "" : page["next"].text();
-  }
+    return true;
+  });
   return notes;
 }
 

@@ -114,6 +114,14 @@ Json Connection::get_json(const std::string& path, const Parameters& query) {
   }
 }
 
+void Connection::read_pages(const std::string& path, Parameters& query,
+                            const std::function<bool(const Json& page)>& visit) {
+  for (std::string& cursor = query["cursor"] = "0"; !cursor.empty();) {
+    const Json page = get_json(path, query);
+    cursor = visit(page) && page["next"].text() != cursor ? page["next"].text() : "";
+  }
+}
+
 void Connection::begin_writing() {
   if (server_ || lock_) return;
   if (location_.is_remote()) {

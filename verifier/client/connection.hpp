@@ -34,6 +34,10 @@ class Connection : Pinned {
   std::string get(const std::string& path, const Parameters& query = {});
   Json get_json(const std::string& path, const Parameters& query = {});
 
+  /// Visits the pages of a list until `visit`, which may change `query`, returns false.
+  void read_pages(const std::string& path, Parameters& query,
+                  const std::function<bool(const Json& page)>& visit);
+
   /// An audited index of the whole ledger. For a URL that downloads it, once.
   const Ledger& ledger();
 

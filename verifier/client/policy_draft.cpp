@@ -59,17 +59,15 @@ void PolicyDraft::add_key(const Member& member) {
 
 // A rerun counts only if its runner is approved for exactly the product that the run names.
 void PolicyDraft::warn_if_no_run_has(const std::string& product) const {
-  Parameters query{{"hardware", product}, {"limit", "200"}, {"cursor", "0"}};
+  Parameters query{{"hardware", product}, {"limit", "200"}};
   std::string alike;
-  while (!query["cursor"].empty()) {
-    const Json page = client_.ledger().get_json("/v1/runs", query);
-    for (const Json& run : page["runs"].items()) {
-      if (!run["rerunOf"].is_null()) continue;
-      alike = run["hardware"].text();
-      if (alike == product) return;
-    }
-    query["cursor"] = page["next"].text() == query["cursor"] ? "" : page["next"].text();
-  }
+  const auto is_on_product = [&](const Json& run) {
+    return run["rerunOf"].is_null() && (alike = run["hardware"].text()) == product;
+  };
+  client_.ledger().read_pages("/v1/runs", query, [&](const Json& page) {
+    return std::ranges::none_of(page["runs"].items(), is_on_product);
+  });
+  if (alike == product) return;
   client_.options().tell(fmt::format("warning: no run in the ledger has the hardware {}{}",
                                      excerpt(product),
                                      alike.empty() ? "" : "; some have " + excerpt(alike)));
