@@ -283,8 +283,7 @@ std::vector<Parameter> record_filters() {
       {"search",
        "Words, or parts of words, of the title, name, operation, project, hardware, model, source, "
        "or of the row's `detail`, and axes such as `m=128`; or a digest, id, comparison key, "
-       "cohort "
-       "key or leaderboard's entry. The reply then has a `count`",
+       "cohort key or leaderboard's entry. The reply then has a `count`",
        schema::text()},
       {"order", "The log's order, which is the default, the best match first, or the fastest first",
        schema::one_of(all_names<Order>())},

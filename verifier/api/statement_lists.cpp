@@ -46,8 +46,7 @@ Signers::Signers(const Request& request)
   if (lab_.empty() && (!key_.starts_with("SHA256:") || key_.size() != 50 || contains(key_, " ")))
     throw bad_usage(
         "`signer` must be a key's fingerprint, as `ssh-keygen -l` prints it and with %2B for a "
-        "plus, unless an "
-        "`organization` is named");
+        "plus, unless an `organization` is named");
 }
 
 std::vector<Parameter> Signers::parameters() {

@@ -7,7 +7,6 @@
 #include "ledger/index/replay.hpp"
 #include "ledger/json/plain.hpp"
 #include "ledger/manifest/comparison.hpp"
-#include "ledger/rules/authority.hpp"
 #include "ledger/rules/evidence.hpp"
 #include "verifier/audit/content_check.hpp"
 #include "verifier/audit/layout_check.hpp"

@@ -203,10 +203,8 @@ Commands auditor_commands() {
        "kledger verify paper.pdf --save-proofs paper.proofs",
        {{"WHAT", nullptr,
          "A digest or id; a citation; a paper (PDF, LaTeX or its folder or archive, BibTeX, Word, "
-         "Markdown, "
-         "HTML, a "
-         "notebook or text); a proof, "
-         "receipt, pasted page or manifest; or - for standard input",
+         "Markdown, HTML, a notebook or text); a proof, receipt, pasted page or manifest; or - for "
+         "standard input",
          Count::at_least_one},
         {"--strict", nullptr, "Exit 1 on any doubtful claim, and on a run that is in doubt"},
         {"--accept", "FILE",

@@ -21,8 +21,7 @@ struct Option {
   const char* value;  ///< What it takes, such as `TEXT`. Null for a flag or a positional argument.
   const char* help;
   Count count = Count::optional;
-  std::optional<FileKind>
-      writes{};  ///< It names an output, which may replace only a file of this kind.
+  std::optional<FileKind> writes{};  ///< For an output: the only kind of file that it may replace.
 
   [[nodiscard]] bool is_positional() const { return name[0] != '-'; }
 };

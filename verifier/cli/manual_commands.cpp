@@ -115,7 +115,7 @@ Commands manual_commands() {
        "Print the JSON Schema of a statement, a policy, a proof or a manifest",
        "kledger schema attestation",
        {{"NAME", nullptr,
-         "A statement type, a manifest kind, listing, submission, receipt or proof",
+         "A statement type, a manifest kind, listing, note-body, submission, receipt or proof",
          Count::required}},
        print_schema},
       {"manual",

@@ -6,7 +6,6 @@
 #include "verifier/verdict/doubts.hpp"
 #include "verifier/verdict/explain.hpp"
 #include "verifier/verdict/readable.hpp"
-#include "verifier/verdict/sections.hpp"
 
 namespace kledger {
 namespace {

@@ -4,7 +4,6 @@
 
 #include "ledger/base/text.hpp"
 #include "ledger/system/files.hpp"
-#include "verifier/cli/terminal.hpp"
 
 namespace kledger {
 namespace {

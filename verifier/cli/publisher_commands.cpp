@@ -164,16 +164,14 @@ int heartbeat(Session& session) {
   Connection& ledger = session.ledger();
   if (ledger.location().is_remote() || session.is_export())
     throw bad_usage("pass --ledger a ledger folder; a daemon appends its own heartbeats");
-  const auto last_entry = [&ledger] {
-    const Snapshot log(ledger.ledger().index());
-    return std::pair(log.size(), log.entry(log.size() - 1).at);
-  };
   ledger.begin_writing();
   const bool is_due = !session.arguments.has("--if-idle") ||
                       is_heartbeat_due(Snapshot(ledger.ledger().index()), idle);
   const bool appended = is_due && ledger.append_heartbeat();
   ledger.finish_writing();
-  const auto [size, as_of] = last_entry();
+  const Snapshot log(ledger.ledger().index());
+  const std::uint64_t size = log.size();
+  const Time as_of = log.entry(size - 1).at;
   if (!session.wants_json()) {
     const char* why_not = is_due ? "The daemon appends its own heartbeats" : "No heartbeat is due";
     say("{}. The ledger has {} entries, as of {}.", appended ? "Appended a heartbeat" : why_not,

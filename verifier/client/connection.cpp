@@ -9,7 +9,6 @@
 #include "ledger/store/consolidate.hpp"
 #include "ledger/system/log.hpp"
 #include "verifier/api/read_routes.hpp"
-#include "verifier/api/receipt.hpp"
 #include "verifier/mirror/fetch.hpp"
 
 namespace kledger {

@@ -6,7 +6,6 @@
 #include "ledger/json/print.hpp"
 #include "ledger/keyring/key_file.hpp"
 #include "ledger/rules/authority.hpp"
-#include "ledger/system/text_file.hpp"
 #include "ledger/writer/create.hpp"
 #include "verifier/client/connection.hpp"
 

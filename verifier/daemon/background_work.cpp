@@ -14,6 +14,7 @@ namespace {
 
 constexpr Milliseconds house_interval(200);
 constexpr Milliseconds recheck_interval(5000);
+constexpr std::size_t most_writer_packs = 32;
 constexpr int audit_niceness = 15;
 
 }  // namespace
@@ -92,7 +93,7 @@ void BackgroundWork::keep_house(const std::stop_token& stop) {
     const auto& repository = ledger_.location().repository();
     const bool done = attempt([&] {
       if (options_.is_writer && repository) {
-        consolidate(*repository, options_.packs_tolerated);
+        consolidate(*repository, most_writer_packs);
       } else {
         ledger_.refresh(Ledger::Growth::only_forward);
       }

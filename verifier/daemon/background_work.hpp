@@ -16,7 +16,6 @@ class BackgroundWork : Pinned {
  public:
   struct Options {
     Milliseconds audit_interval = std::chrono::minutes(10);
-    std::size_t packs_tolerated = 32;
     bool is_writer = false;
   };
 

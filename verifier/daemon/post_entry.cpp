@@ -37,8 +37,7 @@ void require_erasable_words(const Statement& statement, const Policy& policy) {
   if (policy.format > 1 || (statement.note() == nullptr && !statement.has_free_text)) return;
   throw refused(code::not_enrolled,
                 "this ledger is in format 1, whose words cannot be erased, so it takes notes only "
-                "from enrolled keys "
-                "until its maintainers run `kledger policy upgrade`");
+                "from enrolled keys until its maintainers run `kledger policy upgrade`");
 }
 
 Response receipt_response(const Receipt& receipt, unsigned status) {

@@ -35,8 +35,7 @@ class Quota {
 
  private:
   Limits limits_;
-  std::mutex
-      mutex_;  // Guards the window and its counts, so that checking and counting are one step.
+  std::mutex mutex_;  // Makes checking and counting one step.
   std::chrono::steady_clock::time_point window_end_;
   std::unordered_map<Digest, std::size_t> counts_;
 };

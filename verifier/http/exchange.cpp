@@ -29,22 +29,7 @@ bool accepts_coding(const Request& request, std::string_view wanted) {
   });
 }
 
-}  // namespace
-
-void read_target(std::string_view target, Request& request) {
-  const auto url = target.starts_with('/') ? boost::urls::parse_origin_form(target)
-                                           : boost::urls::parse_absolute_uri(target);
-  if (!url) throw bad_usage("the request's target is not a valid URL");
-  request.path = url->path();
-  boost::urls::encoding_opts form;
-  form.space_as_plus = true;
-  for (const auto parameter : url->encoded_params()) {
-    const auto& [name, value] =
-        request.query.emplace_back(parameter.key.decode(form), parameter.value.decode(form));
-    request.parameters.insert_or_assign(name, value);
-  }
-}
-
+// Applies what holds for every route: conditional requests, compression, CORS and caching.
 void finish_response(Response& response, const Request& request) {
   auto& headers = response.headers;
   if (const auto tag = header_of(response, "ETag");
@@ -68,6 +53,22 @@ void finish_response(Response& response, const Request& request) {
   if (request.method == "GET" || request.method == "HEAD")
     headers.emplace_back("Access-Control-Allow-Origin", "*");
   headers.emplace_back("X-Content-Type-Options", "nosniff");
+}
+
+}  // namespace
+
+void read_target(std::string_view target, Request& request) {
+  const auto url = target.starts_with('/') ? boost::urls::parse_origin_form(target)
+                                           : boost::urls::parse_absolute_uri(target);
+  if (!url) throw bad_usage("the request's target is not a valid URL");
+  request.path = url->path();
+  boost::urls::encoding_opts form;
+  form.space_as_plus = true;
+  for (const auto parameter : url->encoded_params()) {
+    const auto& [name, value] =
+        request.query.emplace_back(parameter.key.decode(form), parameter.value.decode(form));
+    request.parameters.insert_or_assign(name, value);
+  }
 }
 
 Outgoing Outgoing::of(Response response, const Request& request, BodyBudget& budget) {

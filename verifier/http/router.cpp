@@ -121,8 +121,8 @@ std::optional<std::uint64_t> Request::number(std::string_view name) const {
   throw bad_usage("`{}` must be a whole number, not {}", name, excerpt(text(name)));
 }
 
-Response json_response(const PlainJson& value, unsigned status) {
-  return {status, json_type, dump(value) + '\n'};
+Response json_response(const PlainJson& value) {
+  return {200, json_type, dump(value) + '\n'};
 }
 
 PlainJson problem_of(const Error& error) {

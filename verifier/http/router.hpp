@@ -63,7 +63,7 @@ constexpr const char* problem_type = "application/problem+json";
 constexpr const char* text_type = "text/plain; charset=utf-8";
 constexpr const char* binary_type = "application/octet-stream";
 
-Response json_response(const PlainJson& value, unsigned status = 200);
+Response json_response(const PlainJson& value);
 
 /// An answer that will never change, and that any cache may keep.
 Response immutable_response(const char* type, std::string bytes);

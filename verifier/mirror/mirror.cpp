@@ -1,9 +1,6 @@
 #include "verifier/mirror/mirror.hpp"
 
-#include "ledger/base/bytes.hpp"
 #include "ledger/base/errors.hpp"
-#include "ledger/index/log_reader.hpp"
-#include "ledger/index/replay.hpp"
 #include "ledger/index/tile_hashes.hpp"
 #include "ledger/json/print.hpp"
 #include "ledger/rules/authority.hpp"
@@ -108,7 +105,7 @@ Mirror::Progress Mirror::update() {
       const FileTreePtr files = git_tree_at(quarantine(), commit);
       const Checkpoint offered = read_checkpoint(*files);
       const std::string witnessed = files->witnessed_checkpoint();
-      require_own_log(offered, held ? log.size() : 0);
+      require_own_log(offered, progress.old_size);
       upstream_size_ = offered.size();
       if (held) check_history(offered, *files, log);
       if (!held) log.start_afresh(offered.origin());
@@ -247,8 +244,7 @@ void Mirror::accept(const ObjectId& commit, const std::optional<ObjectId>& held)
   }
   if (is_present(quarantine() / plain_copy_mark)) write_durably(folder_.root / plain_copy_mark, "");
   link_packs(quarantine(), folder_.repository());
-  const Repository repository(folder_.repository());
-  repository.move_ref(main_ref, held, commit);
+  Repository(folder_.repository()).move_ref(main_ref, held, commit);
 }
 
 Path Mirror::new_evidence_path(const Checkpoint& offered, std::string_view extension) const {

@@ -6,7 +6,6 @@
 #include "ledger/base/limits.hpp"
 #include "ledger/base/text.hpp"
 #include "ledger/json/print.hpp"
-#include "ledger/rules/authority.hpp"
 
 namespace kledger {
 namespace {
