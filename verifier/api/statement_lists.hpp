@@ -2,8 +2,6 @@
 
 // Lists of statements from all over the ledger: one key's, and everyone's notes.
 
-#include <optional>
-
 #include "verifier/api/queries.hpp"
 
 namespace kledger {

@@ -1,7 +1,6 @@
 #include "verifier/check/suggestions.hpp"
 
 #include <map>
-#include <set>
 
 #include <fmt/core.h>
 

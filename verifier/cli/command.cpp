@@ -28,7 +28,7 @@ std::string Arguments::prose(const std::string& name) const {
 
 std::string Arguments::choice(const std::string& name,
                               const std::vector<std::string_view>& allowed) const {
-  std::string given = prose(name);
+  std::string given = has(name) ? prose(name) : std::string(allowed.front());
   if (std::ranges::count(allowed, given) > 0) return given;
   throw bad_usage("{} is one of {}, not {}", name, join({allowed.begin(), allowed.end()}, ", "),
                   excerpt(given));

@@ -41,7 +41,7 @@ class Arguments {
   /// Words that will be signed, just as they were given. Refuses what is not UTF-8.
   [[nodiscard]] std::string prose(const std::string& name) const;
 
-  /// A value that must be one of `allowed`.
+  /// A value that must be one of `allowed`. The first of those is the default.
   [[nodiscard]] std::string choice(const std::string& name,
                                    const std::vector<std::string_view>& allowed) const;
 

@@ -26,12 +26,9 @@ Subject subject(Session& session, const char* argument) {
   return {session.resolve(session.arguments.text(argument))};
 }
 
-int retract(Session& session) {
-  return decide(session, statement_type<Retraction>, {subject(session, "REF")});
-}
-
-int reinstate(Session& session) {
-  return decide(session, statement_type<Reinstatement>, {subject(session, "REF")});
+template <class Decision>
+int decide_on_ref(Session& session) {
+  return decide(session, statement_type<Decision>, {subject(session, "REF")});
 }
 
 int supersede(Session& session) {
@@ -114,10 +111,6 @@ int bar(Session& session) {
                 Json::object({{"barred", !session.arguments.has("--lift")}}));
 }
 
-int abstain(Session& session) {
-  return decide(session, statement_type<Abstention>, {subject(session, "REF")});
-}
-
 }  // namespace
 
 Commands decision_commands() {
@@ -128,7 +121,7 @@ Commands decision_commands() {
        "Mark a record as no longer good",
        "kledger retract sha256:9c85ed255343 --reason \"The timer was wrong\"",
        {ref_argument, reason, key_option, output_option},
-       retract},
+       decide_on_ref<Retraction>},
       {"supersede",
        "Mark a record as replaced by another",
        "kledger supersede sha256:9c85ed255343 sha256:ecb2dd1d16ab --reason \"Measured again\"",
@@ -142,7 +135,7 @@ Commands decision_commands() {
        "Undo a record's retraction and supersession",
        "kledger reinstate sha256:9c85ed255343 --reason \"Retracted in error\"",
        {ref_argument, reason, key_option, output_option},
-       reinstate},
+       decide_on_ref<Reinstatement>},
       {"moderate",
        "Hide a note from pages and the API, or rule on a report",
        "kledger moderate 1042 --action hide --reason \"Spam\"",
@@ -175,7 +168,7 @@ Commands decision_commands() {
        "Take all of your lab's reruns of a run out of the count, for good",
        "kledger abstain sha256:9c85ed255343 --reason \"The card was throttling\" --key runner.key",
        {ref_argument, reason, key_option, output_option},
-       abstain},
+       decide_on_ref<Abstention>},
   };
 }
 

@@ -66,7 +66,7 @@ void print_cases() {
 }
 
 int manual(Session& session) {
-  const std::string what = session.arguments.text("WHAT");
+  const std::string what = session.arguments.choice("WHAT", {"man", "bash", "zsh"});
   if (what == "man") {
     print_man_page();
   } else if (what == "bash") {
@@ -75,13 +75,11 @@ int manual(Session& session) {
     print_lines(
         "  [[ $choices == -* && $2 != -* ]] || mapfile -t COMPREPLY < <(compgen -W \"$choices\" -- "
         "\"$2\")\n}\ncomplete -o default -F _kledger kledger");
-  } else if (what == "zsh") {
+  } else {
     print_lines("#compdef kledger\n  local choices\n  case \"${words[2,CURRENT-1]} \" in");
     print_cases();
     print_lines(
         "  if [[ $choices == -* && $PREFIX != -* ]]; then _files; else compadd -- ${=choices}; fi");
-  } else {
-    throw bad_usage("expected man, bash or zsh");
   }
   return 0;
 }

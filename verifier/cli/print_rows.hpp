@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "verifier/check/report.hpp"
 #include "verifier/cli/terminal.hpp"
 

@@ -317,9 +317,9 @@ int cite(Session& session) {
       {"bibtex", &CitationWriter::bibtex},
       {"latex", &CitationWriter::latex}};
   const std::string format =
-      session.arguments.text("--format", session.wants_json() ? "csl" : "text");
-  if (format != "csl" && !text_forms.contains(format))
-    throw bad_usage("--format is text, bibtex, csl or latex");
+      session.wants_json() && !session.arguments.has("--format")
+          ? "csl"
+          : session.arguments.choice("--format", {"text", "bibtex", "csl", "latex"});
   const std::vector<CitationWriter> citations = citations_named(session);
   heed_alarm(session);
   if (format != "text" && !session.arguments.has("--name")) require_distinct_keys(citations);

@@ -19,8 +19,7 @@ using Count = Option::Count;
 
 int keygen(Session& session) {
   const std::string file = session.arguments.text("FILE");
-  const std::string type = session.arguments.text("--type", "ed25519");
-  if (type != "ed25519" && type != "p256") throw bad_usage("--type is ed25519 or p256");
+  const std::string type = session.arguments.choice("--type", {"ed25519", "p256"});
   const Secret passphrase =
       session.arguments.has("--passphrase") ? ask_passphrase(file) : Secret("");
   const PublicKey key =
