@@ -1,6 +1,7 @@
 #include "ledger/base/text.hpp"
 #include "tests/support/cited_runs.hpp"
 #include "tests/support/test.hpp"
+#include "verifier/verdict/board_entry.hpp"
 
 namespace kledger::test {
 
@@ -149,6 +150,13 @@ TEST_CASE("A reference is a digest, a prefix, an id or a permalink", "[unit]") {
   CHECK(Ref::parse("https://kernelindex.com/serving-runs/" + id(1) + "/?x#y").str() == id(1));
   CHECK(Ref::parse(target().hex()).form() == Ref::Form::digest);
   CHECK(code_of([] { Ref::parse("9c85ed25534"); }) == "BAD_REF");
+}
+
+TEST_CASE("MLPerf's results link names an entry, unless it is in another link's query", "[unit]") {
+  const std::string link =
+      "https://github.com/mlcommons/inference_results_v5.1/tree/main/closed/AMD/results/8xMI300X";
+  CHECK(BoardEntry::read(link + "/?tab=readme").value().id == "v5.1/closed/amd/8xmi300x");
+  CHECK_FALSE(BoardEntry::read("https://example.invalid/url?q=" + link).has_value());
 }
 
 }  // namespace kledger::test

@@ -19,9 +19,9 @@ std::string alphanumerics(std::string_view text) {
 // and then the parts that follow.
 std::vector<std::string> parts_of_results_link(std::string_view url) {
   constexpr std::string_view repository = "github.com/mlcommons/inference_results_";
+  url = url.substr(0, url.find_first_of("?#"));
   const std::size_t at = url.find(repository);
   if (at == std::string_view::npos) return {};
-  url = url.substr(0, url.find_first_of("?#"));
   while (url.ends_with('/')) url.remove_suffix(1);
   const auto path = split(url.substr(at + repository.size()), '/');
   if (path.size() < 7 || path[5] != "results") return {};
