@@ -36,6 +36,10 @@ CardForm form_in(std::string_view text) {
   return contains(lower, "sxm") || contains(lower, "hbm3") ? CardForm::sxm : CardForm::unstated;
 }
 
+bool forms_differ(CardForm a, CardForm b) {
+  return a != b && a != CardForm::unstated && b != CardForm::unstated;
+}
+
 Likeness likeness_of(std::string_view name, std::string_view product) {
   const std::vector<std::string> given = words_of_product(name);
   const std::vector<std::string> whole = words_of_product(product);
@@ -46,6 +50,10 @@ Likeness likeness_of(std::string_view name, std::string_view product) {
   return std::ranges::all_of(given, [&](const std::string& word) { return has_word(whole, word); })
              ? Likeness::abridged
              : Likeness::other;
+}
+
+bool is_one_gpu(std::string_view a, std::string_view b) {
+  return likeness_of(a, b) == Likeness::same || likeness_of(b, a) == Likeness::same;
 }
 
 bool is_drivers_name_for(std::string_view reported, std::string_view product) {

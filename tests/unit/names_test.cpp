@@ -1,4 +1,5 @@
 #include "ledger/base/text.hpp"
+#include "ledger/manifest/hardware.hpp"
 #include "tests/support/cited_runs.hpp"
 #include "tests/support/test.hpp"
 #include "verifier/verdict/board_entry.hpp"
@@ -157,6 +158,13 @@ TEST_CASE("MLPerf's results link names an entry, unless it is in another link's 
       "https://github.com/mlcommons/inference_results_v5.1/tree/main/closed/AMD/results/8xMI300X";
   CHECK(BoardEntry::read(link + "/?tab=readme").value().id == "v5.1/closed/amd/8xmi300x");
   CHECK_FALSE(BoardEntry::read("https://example.invalid/url?q=" + link).has_value());
+}
+
+TEST_CASE("Two names are one GPU in either order", "[unit]") {
+  CHECK(is_one_gpu("H100", "NVIDIA H100"));
+  CHECK(is_one_gpu("NVIDIA H100", "H100"));
+  CHECK_FALSE(is_one_gpu("NVIDIA B200", "NVIDIA GB200"));
+  CHECK_FALSE(is_one_gpu("", ""));
 }
 
 }  // namespace kledger::test

@@ -192,9 +192,8 @@ std::optional<std::string> why_not_comparable(const Present& a, const Present& b
   if (a.facts.protocol != b.facts.protocol) parts.emplace_back("protocol");
   if (a.facts.environment != b.facts.environment) {
     const bool are_known = !a.run->hardware.empty() && !b.run->hardware.empty();
-    const bool is_other_gpu =
-        are_known && likeness_of(a.run->hardware, b.run->hardware) != Likeness::same;
-    parts.emplace_back(is_other_gpu ? "GPU" : "environment");
+    parts.emplace_back(are_known && !is_one_gpu(a.run->hardware, b.run->hardware) ? "GPU"
+                                                                                  : "environment");
   }
   if (a.facts.primary.has_value() != b.facts.primary.has_value()) {
     parts.emplace_back("whether they measured anything");

@@ -15,11 +15,6 @@ namespace {
 
 constexpr std::size_t most_faster_groups = 3;
 
-bool is_one_gpu(const Facts& a, const Facts& b) {
-  return likeness_of(a.product, b.product) == Likeness::same &&
-         (a.form == b.form || a.form == CardForm::unstated || b.form == CardForm::unstated);
-}
-
 struct FasterGroup {
   double nanoseconds;
   std::shared_ptr<const Group> group;
@@ -33,8 +28,9 @@ std::vector<FasterGroup> groups_faster_than(const Snapshot& log, const Facts& ru
   std::vector<FasterGroup> faster;
   for (std::size_t number = 0; number < groups.size(); ++number) {
     const Facts& other = groups.run_of(number);
-    if (!other.primary || in_one_group(run, other) || !is_one_gpu(gpu, hardware_of(log, other)))
-      continue;
+    if (!other.primary || in_one_group(run, other)) continue;
+    const Facts its = hardware_of(log, other);
+    if (!is_one_gpu(gpu.product, its.product) || forms_differ(gpu.form, its.form)) continue;
     const auto group = groups.group(number);
     if (group->ranked == 0) continue;
     const Measurement best{"", "", other.primary->unit, group->places.front().value};
