@@ -139,6 +139,7 @@ PlainJson note_and_its_run(const View& log, const LoggedStatement& logged) {
   shown["rulingReason"] = "";  // A banner has it.
   return {{"run", run ? summarise(log, *run).heading() : note->run.str()},
           {"runHref", page_of(note->run)},
+          {"whyHidden", logged.hidden ? note_text(logged) : ""},
           {"notes", logged.hidden ? PlainJson() : PlainJson::array({shown})}};
 }
 
