@@ -175,6 +175,8 @@ test("a daemon that hides an upheld report or a retracted manifest is caught", a
     const text = await check("**/runs/*", (html) => html.replaceAll(words, "is fine"));
     assertIncludes(text, "Verification failed", words);
   }
+  const misdirected = (html) => html.replace(/data-about="[^"]*"/g, `data-about="${run}"`);
+  assertIncludes(await check("**/runs/*", misdirected), "Verification failed");
   assertIncludes(await check(/notes=true/, () => stale.notes), "Could not check", "TOO_OLD");
   assertIncludes(await check(/notes=true/, () => proofOf(run)), "answers another question");
   assertIncludes(await check(new RegExp(sample.protocol), () => stale.manifest), "TOO_OLD");

@@ -22,7 +22,9 @@ struct Banner {
   std::string aside{};
 
   /// The panel holds each "doubt" to its proofs, and repeats a "remark" as the server's word.
+  /// "more-reports" stands for the upheld reports that have no banner of their own.
   const char* bearing = "";
+  std::optional<Digest> about{};  ///< The note or the manifest that a doubt is about.
 
   /// Others of its kind, which are folded away inside it, under `others_label`.
   std::vector<Banner> others{};
@@ -32,9 +34,9 @@ struct Banner {
 using Banners = std::vector<Banner>;
 
 PlainJson whole_model(const Banner& banner) {
-  return {{"tone", banner.tone},      {"lead", banner.lead}, {"text", banner.text},
-          {"href", banner.href},      {"link", banner.link}, {"aside", banner.aside},
-          {"bearing", banner.bearing}};
+  return {{"tone", banner.tone},       {"lead", banner.lead},  {"text", banner.text},
+          {"href", banner.href},       {"link", banner.link},  {"aside", banner.aside},
+          {"bearing", banner.bearing}, {"about", banner.about}};
 }
 
 // Banners stand above the run's value, which nobody's words may push off the screen. So each shows
@@ -90,7 +92,8 @@ Banner upheld_banner(const Snapshot& log, const Doubt& doubt) {
           fate.withdrawn ? "Its reporter has withdrawn it, but the ruling stands."
                          : (fate.hides_words() ? "" : "The report says: ") +
                                note_text(note_with_words(log, fate)),
-          "doubt"};
+          "doubt",
+          doubt.about};
 }
 
 void add_doubt_banners(Banners& banners, const Snapshot& log, const Present& record) {
@@ -108,7 +111,7 @@ void add_doubt_banners(Banners& banners, const Snapshot& log, const Present& rec
       case Doubt::Ground::manifest_superseded:
         banners.push_back(
             {tone_of(doubt), capitalised(doubt.finding) + " on " + minute_of(doubt.at.value()),
-             doubt.reason, page_of(doubt.about.value()), "See its page", "", "doubt"});
+             doubt.reason, page_of(doubt.about.value()), "See its page", "", "doubt", doubt.about});
         break;
       case Doubt::Ground::reruns_disagreed:
         break;  // The headline has these, each with its gap.
@@ -123,7 +126,7 @@ void add_doubt_banners(Banners& banners, const Snapshot& log, const Present& rec
     banners.push_back({"bad",
                        "A maintainer upheld " + counted(upheld.size() - shown, "more report"),
                        "Its JSON lists them all.", "/v1/records/" + record.digest.str(),
-                       "See the JSON", "", "doubt"});
+                       "See the JSON", "", "more-reports"});
   }
   fold_after(banners, first, counted(upheld.size() - 1, "more report"));
 }
@@ -132,7 +135,8 @@ void add_note_banners(Banners& banners, const Snapshot& log, const LoggedStateme
   if (fate_of(log, logged.position, log.size()).withdrawn) {
     banners.push_back(
         {"bad", "Withdrawn by its author", "Its statement stays in the log.", "", "",
-         logged.ruling == Ruling::upheld ? "The maintainer's ruling still stands." : "", "doubt"});
+         logged.ruling == Ruling::upheld ? "The maintainer's ruling still stands." : "", "doubt",
+         logged.statement->digest});
   }
   if (logged.ruling) {
     banners.push_back({logged.ruling == Ruling::upheld ? "caution" : "plain",

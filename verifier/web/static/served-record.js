@@ -55,20 +55,24 @@ function daemon(trust) {
 
 /** @param {string} kind */
 const leadsOf = (kind) =>
-  [...document.querySelectorAll(`[data-bearing=${kind}]`)].map((lead) => lead.textContent ?? "");
+  [...document.querySelectorAll(`[data-bearing=${kind}]`)].map((lead) => ({
+    words: lead.textContent ?? "",
+    about: lead.getAttribute("data-about"),
+  }));
 
 /**
- * Returns the proven doubts that have no banner, and the banners that no proof accounts for.
+ * Returns the proven doubts that have no banner, and the banners that no proof accounts for. A
+ * banner must be about the same record as its doubt, and must say it in the words that are seen.
  * @param {Inquiry} inquiry
  */
 function compareWarnings({ doubts }) {
-  const leads = leadsOf("doubt");
-  const unproven = leads.filter((lead) => !/^A maintainer upheld \d+ more/.test(lead));
-  // Of many upheld reports, the page lists the first and counts the rest.
-  const isAbridged = unproven.length < leads.length;
+  const unproven = leadsOf("doubt");
+  const isAbridged = leadsOf("more-reports").length > 0;
   const hidden = [];
-  for (const { ground, finding } of doubts.filter(({ about }) => about)) {
-    const place = unproven.findIndex((lead) => lead.startsWith(capitalised(finding)));
+  for (const { ground, finding, about } of doubts.filter((doubt) => doubt.about)) {
+    const place = unproven.findIndex(
+      (lead) => lead.about === about && lead.words.startsWith(capitalised(finding)),
+    );
     if (place >= 0) unproven.splice(place, 1);
     else if (!isAbridged || ground !== "report_upheld") hidden.push(finding);
   }
@@ -148,7 +152,8 @@ async function check({ trust, allNotes, mark }) {
       `this server has raised the alarm ${grave}, so what it holds may not be the true history`,
     );
   mark.step("page", proof);
-  const asHearsay = (/** @type {string} */ lead) => `${lead} (not covered by the proof).`;
+  const asHearsay = (/** @type {{words: string}} */ { words }) =>
+    `${words} (not covered by the proof).`;
   return outcomeOf(
     inquiry,
     compareWarnings(inquiry).unproven.map((lead) => ({ gist: "in doubt", text: asHearsay(lead) })),
