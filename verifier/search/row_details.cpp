@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "ledger/base/text.hpp"
-#include "ledger/json/print.hpp"
 #include "ledger/manifest/comparison.hpp"
+#include "verifier/verdict/readable.hpp"
 #include "verifier/verdict/upstream_names.hpp"
 
 namespace kledger {
@@ -50,11 +50,7 @@ std::string workload_label(const View& log, const Digest& workload) {
   const auto record = find_standing(log, workload);
   if (record && record->kind() == Kind::workload_suite) return "workload suite";
   if (!record || record->kind() != Kind::workload_case) return "";
-  const Json spec = spec_of(log, *record);
-  std::vector<std::string> axes;
-  for (const auto& [name, size] : spec["axes"].members())
-    axes.push_back(fmt::format("{}={}", name, size.text_or(canonical(size))));
-  return join(axes, ", ");
+  return readable_axes(spec_of(log, *record)["axes"]);
 }
 
 RowDetails RowDetails::of(const View& log, const Summary& record) {

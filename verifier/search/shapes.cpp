@@ -7,7 +7,7 @@
 
 #include "ledger/base/bytes.hpp"
 #include "ledger/base/text.hpp"
-#include "ledger/json/print.hpp"
+#include "verifier/verdict/readable.hpp"
 
 namespace kledger {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t longest_shape_order = 448;  // LMDB allows a key 511 bytes.
 
 std::string axis_of(std::string_view name, const Json& size) {
-  return fmt::format("{}={}", to_lower(name), size.text_or(canonical(size)));
+  return readable_setting(to_lower(name), size);
 }
 
 // Returns the name with which `text` ends, less any spaces after it.

@@ -38,6 +38,16 @@ std::string readable_name(std::string_view name) {
   return replace_all(name, "_", " ");
 }
 
+std::string readable_setting(std::string_view name, const Json& value) {
+  return fmt::format("{}={}", name, value.text_or(canonical(value)));
+}
+
+std::string readable_axes(const Json& axes) {
+  std::vector<std::string> all;
+  for (const auto& [name, size] : axes.members()) all.push_back(readable_setting(name, size));
+  return join(all, ", ");
+}
+
 std::string detailed_value(const Measurement& measured) {
   if (is_scaled_time(measured)) return measured.display();
   const bool is_ordinary = measured.value >= 1 && measured.value < 1e15;

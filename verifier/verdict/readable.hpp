@@ -17,6 +17,12 @@ std::string with_thousands(double value);
 /// Turns `incorrect_result` into "incorrect result".
 std::string readable_name(std::string_view name);
 
+/// Gives "m=128", for an axis or any other setting.
+std::string readable_setting(std::string_view name, const Json& value);
+
+/// Gives "m=104, n=8".
+std::string readable_axes(const Json& axes);
+
 /// Gives "8,840 tokens/s", "847.2 tokens/s" or "257.9 µs".
 std::string readable_value(const Measurement& measured);
 

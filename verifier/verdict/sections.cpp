@@ -130,11 +130,8 @@ std::vector<Section> suite_sections(const Present& suite) {
   const Json cases = spec.take("cases");
   Section listed{"Cases"};
   for (const Json& one : cases.items()) {
-    std::vector<std::string> axes;
-    for (const auto& [name, size] : one["axes"].members())
-      axes.push_back(fmt::format("{}={}", name, plain(size)));
     add(listed.rows, std::to_string(listed.rows.size() + 1),
-        fmt::format("{} ({})", join(axes, ", "), one["externalId"].text()));
+        fmt::format("{} ({})", readable_axes(one["axes"]), one["externalId"].text()));
   }
   return {identity(suite), section_of("Specification", spec), listed};
 }

@@ -6,11 +6,9 @@
 #include <map>
 #include <utility>
 
-#include <fmt/core.h>
-
 #include "ledger/base/text.hpp"
-#include "ledger/json/print.hpp"
 #include "verifier/search/row_details.hpp"
+#include "verifier/verdict/readable.hpp"
 
 namespace kledger {
 namespace {
@@ -25,7 +23,7 @@ void add_settings(Phrases& phrases, const std::string& name, const Json& value) 
   for (const auto& [key, member] : value.members())
     add_settings(phrases, key == "version" && !name.empty() ? name : std::string(key), member);
   if (value.members().empty() && !value.is_null() && !name.empty())
-    phrases.push_back(fmt::format("{}={}", name, value.text_or(canonical(value))));
+    phrases.push_back(readable_setting(name, value));
 }
 
 Phrases by_title(const View& /*log*/, const Summary& record) {

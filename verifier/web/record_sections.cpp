@@ -5,9 +5,9 @@
 
 #include "ledger/base/text.hpp"
 #include "ledger/json/print.hpp"
+#include "verifier/verdict/readable.hpp"
 #include "verifier/verdict/sections.hpp"
 #include "verifier/verdict/upstream_names.hpp"
-#include "verifier/web/distinctions.hpp"
 #include "verifier/web/record_parts.hpp"
 
 namespace kledger {
@@ -57,7 +57,7 @@ PlainJson cases_model(const Json::Array& cases) {
   std::vector<std::string> shared;
   for (const auto& [name, count] : like_the_first) {
     if (count == cases.size() && cases.size() > 1) {
-      shared.push_back(fmt::format("{}={}", name, canonical(cases.front()["axes"][name])));
+      shared.push_back(readable_setting(name, cases.front()["axes"][name]));
     } else {
       columns.push_back(name);
     }
@@ -67,7 +67,7 @@ PlainJson cases_model(const Json::Array& cases) {
   PlainJson rows;
   for (const Json& one : cases) {
     std::vector<std::string> cells;
-    if (is_too_wide) cells.push_back(join(settings_in(one["axes"]), ", "));
+    if (is_too_wide) cells.push_back(readable_axes(one["axes"]));
     for (const std::string& name : std::span(columns).first(is_too_wide ? 0 : columns.size()))
       cells.push_back(one["axes"].has(name) ? canonical(one["axes"][name]) : "–");
     rows.push_back(
