@@ -41,6 +41,11 @@ std::string title_of(const View& log, const Digest& digest) {
   return record ? Description::of(listing_of(log, *record)).title() : "";
 }
 
+std::string title_or_digest(const View& log, const Digest& digest) {
+  const std::string title = title_of(log, digest);
+  return title.empty() ? digest.str() : title;
+}
+
 Facts hardware_of(const View& log, const Facts& run) {
   const auto found = resolve(log, {Part::environment, run.environment, Kind::environment});
   return found ? found->facts : Facts();

@@ -20,6 +20,9 @@ Json spec_if_standing(const View& log, const Digest& digest);
 /// Gives the title of a record that stands, or else an empty text.
 std::string title_of(const View& log, const Digest& digest);
 
+/// As title_of(), but gives the digest in place of an empty text.
+std::string title_or_digest(const View& log, const Digest& digest);
+
 /// Gives the facts of a benchmark run's environment, which are empty if that does not stand.
 Facts hardware_of(const View& log, const Facts& run);
 

@@ -40,9 +40,7 @@ void add_run(PlainJson& out, const Present& run) {
   if (const Votes& votes = run.run->evidence.votes; votes.are_of_labs) {
     out["labs"] = PlainJson::array();
     for (const Vote& vote : votes.all) {
-      const Rerun& deciding =
-          *std::ranges::lower_bound(run.run->reruns, vote.rerun, {}, &Rerun::position);
-      out["labs"].push_back({{"organization", deciding.runner.organization},
+      out["labs"].push_back({{"organization", run.run->deciding(vote).runner.organization},
                              {"stance", vote.stance},
                              {"rerun", vote.rerun}});
     }

@@ -124,6 +124,10 @@ std::string Description::title() const {
   return metadata["title"].text_or(metadata["name"].text());
 }
 
+const Rerun& RunSummary::deciding(const Vote& vote) const {
+  return *std::ranges::lower_bound(reruns, vote.rerun, {}, &Rerun::position);
+}
+
 bool Summary::needs_rerun(Level wanted) const {
   return kind() == Kind::benchmark_run && facts.passed() && lifecycle.active() && !run->rerun_of &&
          run->level < wanted;
@@ -143,6 +147,10 @@ LoggedStatement LoggedStatement::in(const View& view, const Note& note) {
           note.statement, note.hides_words(),
           note.ruling,    note.ruling ? reason_for_ruling(view, note) : "",
           note.erased};
+}
+
+LoggedStatement LoggedStatement::in(const View& view, const NoteFate& fate) {
+  return in(view, Note{fate, view.statement(fate.position)});
 }
 
 void LoggedStatement::read_words(const ContentReader& read) {
@@ -168,10 +176,6 @@ void Present::read_words(const ContentReader& read) {
   for (auto* list : {&notes->attestations, &notes->reports}) {
     for (LoggedStatement& note : *list) note.read_words(read);
   }
-}
-
-LoggedStatement LoggedStatement::in(const View& view, const NoteFate& fate) {
-  return in(view, Note{fate, view.statement(fate.position)});
 }
 
 const Json& Present::spec_of(Part part) const {
@@ -202,10 +206,14 @@ const Present& RecordVerdict::require_present() const {
   throw refused(code::not_found, "{} is not in this ledger as of size {}", ref.str(), as_of.size);
 }
 
+std::optional<Digest> find_digest(const View& view, const Ref& ref) {
+  return ref.form() == Ref::Form::id ? find_id(view, ref.text()) : ref.digest();
+}
+
 RecordVerdict verdict_on(const View& view, const Ref& ref, Extras extras, AsOf as_of,
                          std::size_t most_events) {
   RecordVerdict verdict{ref, extras, std::move(as_of), Absent()};
-  const auto digest = ref.form() == Ref::Form::id ? find_id(view, ref.text()) : ref.digest();
+  const auto digest = find_digest(view, ref);
   const auto record = digest ? find_record(view, *digest) : std::nullopt;
   if (record && record->stands()) {
     verdict.record = describe(view, *record, extras, most_events);

@@ -88,6 +88,9 @@ struct RunSummary : Assessment {
 
   std::optional<Level>
       level_in_export{};  ///< What an unsigned export claims, if it stands in for a ledger.
+
+  /// Returns the rerun whose stance one of the run's votes has.
+  [[nodiscard]] const Rerun& deciding(const Vote& vote) const;
 };
 
 /// What one row of a list says of a standing record.
@@ -254,6 +257,9 @@ struct GroupSummary {
   std::size_t ranked;
   bool source_native;
 };
+
+/// Gives the digest that `ref`, which must not be a prefix, stands for. An id may name none.
+std::optional<Digest> find_digest(const View& view, const Ref& ref);
 
 /// Applies the rules to the record that `ref` names, which must not be a prefix. Its history has
 /// the newest `most_events`.

@@ -106,23 +106,6 @@ std::vector<std::string> settings_in(const Json& settings) {
   return phrases;
 }
 
-std::vector<std::string> details_of(const View& log, std::span<const Summary> records) {
-  std::vector<std::string> lines;
-  for (const Summary& record : records)
-    lines.push_back(join_phrases({RowDetails::of(log, record).line(), short_form(record.digest)}));
-  return lines;
-}
-
-std::vector<std::string> details_in_group(const View& log, std::span<const Summary> runs) {
-  std::vector<std::string> lines;
-  for (const Summary& run : runs) {
-    RowDetails details = RowDetails::of(log, run);
-    details.workload.clear();
-    lines.push_back(join_phrases({details.line(), short_form(run.digest)}));
-  }
-  return lines;
-}
-
 std::vector<std::string> labels_in_group(const View& log, std::span<const Summary> runs) {
   const auto name = [](const Summary& run) {
     return run.description.project.empty() ? run.heading() : run.description.project;

@@ -13,12 +13,6 @@ namespace kledger {
 /// Returns "name=value" for each value within `settings`.
 std::vector<std::string> settings_in(const Json& settings);
 
-/// Returns a line to go under each record's title: its RowDetails, and the start of its digest.
-std::vector<std::string> details_of(const View& log, std::span<const Summary> records);
-
-/// As details_of(), for runs of one group, which share their workload.
-std::vector<std::string> details_in_group(const View& log, std::span<const Summary> runs);
-
 /// Returns a short label for each of some runs of one group. No two are alike.
 std::vector<std::string> labels_in_group(const View& log, std::span<const Summary> runs);
 

@@ -25,7 +25,7 @@ using Bearings = std::map<Position, std::set<Digest>, std::greater<>>;
 // A run that a revocation has voided can still be followed, since its feed must tell of that.
 StoredRecord followed_record(const Snapshot& log, std::string_view text) {
   const Ref ref = require_complete(log, Ref::parse(text));
-  const auto digest = ref.form() == Ref::Form::id ? find_id(log, ref.text()) : ref.digest();
+  const auto digest = find_digest(log, ref);
   auto record = digest ? find_record(log, *digest) : std::nullopt;
   if (!record) throw refused(code::not_found, "{} is not in this ledger", ref.str());
   if (record->kind() == Kind::statement)

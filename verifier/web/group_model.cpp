@@ -69,10 +69,14 @@ PlainJson group_model(const Visit& visit) {
   const GroupSummary group = summarise(log, key, *whole, slice.begin, slice.end);
 
   PlainJson rows;
-  for (const GroupSummary::Row& run : group.runs)
-    rows.emplace_back(ranked_row(run, *whole))["since"] = setbacks_model(run, size, visit.log);
+  for (const GroupSummary::Row& run : group.runs) {
+    RowDetails details = RowDetails::of(log, run);
+    details.workload.clear();  // The whole group shares it.
+    PlainJson& row = rows.emplace_back(ranked_row(run, *whole));
+    row["since"] = setbacks_model(run, size, visit.log);
+    row["detail"] = join_phrases({details.line(), short_form(run.digest)});
+  }
   const std::vector<Summary> runs(group.runs.begin(), group.runs.end());
-  set_in_each(rows, "detail", details_in_group(log, runs));
   PlainJson shared;
   for (const Reference& reference : references_of(leader.facts)) {
     if (reference.part == Part::implementation) continue;

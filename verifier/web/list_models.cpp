@@ -17,8 +17,7 @@ std::string entry_detail(const Snapshot& log, Position position, const Entry& en
   const auto statement = log.statement(position);
   const FiledUnder filed_under = statement->type().filed_under;
   if (filed_under != FiledUnder::decisions && filed_under != FiledUnder::notes) return "";
-  const std::string title = title_of(log, statement->target());
-  return title.empty() ? statement->target().str() : title;
+  return title_or_digest(log, statement->target());
 }
 
 PlainJson entry_row(const Snapshot& log, Position position) {
@@ -46,7 +45,6 @@ PlainJson other_doubts(const Snapshot& log, const Statement& note) {
 // A note that is hidden or withdrawn keeps its place in the list, without its words.
 PlainJson listed_note_row(const Snapshot& log, const ListedStatement& note) {
   const Digest& run = note.statement->note()->run;
-  const std::string title = title_of(log, run);
   return {{"index", note.position},
           {"when", minute_of(note.at)},
           {"state", note.state()},
@@ -54,7 +52,7 @@ PlainJson listed_note_row(const Snapshot& log, const ListedStatement& note) {
           {"ruled", note.hidden ? std::nullopt : note.ruling},
           {"isUpheld", note.ruling == Ruling::upheld},
           {"rulingReason", note.ruling_reason},
-          {"run", title.empty() ? run.str() : title},
+          {"run", title_or_digest(log, run)},
           {"runHref", page_of(run)},
           {"ofRun", other_doubts(log, *note.statement)},
           {"href", page_of(note.statement->digest)},
@@ -68,7 +66,6 @@ PlainJson notes_model(const Visit& visit) {
   query.parameters.insert_or_assign("limit", std::to_string(rows_on_a_page));
   const Page<ListedStatement> found = list_notes(visit.log, query);
   PlainJson rows;
-
   for (const ListedStatement& note : found.rows) rows.push_back(listed_note_row(visit.log, note));
   return {{"title", query.flag("open") ? "Open reports" : "Notes and reports"},
           {"onlyOpen", query.flag("open")},

@@ -6,12 +6,12 @@
 
 #include "ledger/base/text.hpp"
 #include "ledger/json/print.hpp"
+#include "ledger/manifest/comparison.hpp"
 #include "verifier/citation/cite.hpp"
 #include "verifier/search/row_details.hpp"
 #include "verifier/verdict/explain.hpp"
 #include "verifier/verdict/readable.hpp"
 #include "verifier/verdict/sections.hpp"
-#include "verifier/verdict/to_json.hpp"
 #include "verifier/web/record_parts.hpp"
 
 namespace kledger {
@@ -24,8 +24,7 @@ PlainJson disagreements(const Present& run) {
   PlainJson list;
   for (const Vote& vote : std::views::reverse(run.run->evidence.votes.all)) {
     if (vote.stance != Stance::disagrees || list.size() == most_disagreements_shown) continue;
-    const Rerun& rerun =
-        *std::ranges::lower_bound(run.run->reruns, vote.rerun, {}, &Rerun::position);
+    const Rerun& rerun = run.run->deciding(vote);
     list.push_back({{"runner", rerun.runner.name},
                     {"finding", readable_disagreement(rerun, run.facts)},
                     {"href", page_of(rerun.result)}});
@@ -37,10 +36,7 @@ PlainJson disagreements(const Present& run) {
 std::string setting_of(const View& log, const Present& run) {
   std::vector<std::string> parts{run.run->hardware, workload_label(log, run.facts.workload)};
   if (run.kind() == Kind::serving_run) {
-    const Json& topology = run.spec["topology"];
-    parts = {fmt::format("{} × {}",
-                         topology["acceleratorsPerNode"].count() * topology["nodeCount"].count(),
-                         run.facts.product)};
+    parts = {fmt::format("{} × {}", accelerators_in(run.spec), run.facts.product)};
     for (const NamedManifest& named : run.references) {
       if (named.found && named.part == Part::workload)
         parts.push_back(named.found->description.title());
@@ -112,7 +108,7 @@ PlainJson operation_link(const View& log, const Present& record) {
   if (record.run && record.run->workload) named = record.run->workload->operation;
   const auto operation = find_standing(log, named);
   if (!operation || operation->kind() != Kind::operation) return {};
-  return {{"name", summarise(log, *operation).heading()}, {"href", "/operations/" + named.str()}};
+  return {{"name", title_of(log, named)}, {"href", "/operations/" + named.str()}};
 }
 
 PlainJson citation(const Visit& visit, const Present& record) {
@@ -134,10 +130,9 @@ PlainJson citation(const Visit& visit, const Present& record) {
 PlainJson note_and_its_run(const View& log, const LoggedStatement& logged) {
   const NoteOnRun* note = logged.statement->note();
   if (note == nullptr) return {};
-  const auto run = find_standing(log, note->run);
   PlainJson shown = note_model(logged);
   shown["rulingReason"] = "";  // A banner has it.
-  return {{"run", run ? summarise(log, *run).heading() : note->run.str()},
+  return {{"run", title_or_digest(log, note->run)},
           {"runHref", page_of(note->run)},
           {"whyHidden", logged.hidden ? note_text(logged) : ""},
           {"notes", logged.hidden ? PlainJson() : PlainJson::array({shown})}};

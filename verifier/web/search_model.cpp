@@ -7,7 +7,6 @@
 #include "verifier/api/record_lists.hpp"
 #include "verifier/search/row_details.hpp"
 #include "verifier/verdict/readable.hpp"
-#include "verifier/web/distinctions.hpp"
 #include "verifier/web/rows.hpp"
 
 namespace kledger {
@@ -72,6 +71,7 @@ PlainJson results_table(const Snapshot& log, const RecordPage& found, const Requ
   RowRanks ranks(log);
   for (const Summary& record : found.rows) {
     PlainJson& row = table["rows"].emplace_back(row_of(record));
+    row["detail"] = join_phrases({RowDetails::of(log, record).line(), short_form(record.digest)});
     if (record.run) {
       add_rank(row, record, ranks);
       table["hasValues"] = table["hasRuns"] = true;
@@ -81,7 +81,6 @@ PlainJson results_table(const Snapshot& log, const RecordPage& found, const Requ
       table["hasValues"] = true;
     }
   }
-  set_in_each(table["rows"], "detail", details_of(log, found.rows));
   return table;
 }
 

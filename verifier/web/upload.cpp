@@ -119,8 +119,7 @@ std::string answer_checker(const Snapshot& log, const SearchIndex& search, const
   const auto whole = complete(log, Ref::parse(asked["ref"].text()));
   if (const auto* found = std::get_if<Unresolved>(&whole)) return unresolved(*found);
   const Ref& ref = std::get<Ref>(whole);
-  const Digest run =
-      ref.form() == Ref::Form::id ? find_id(log, ref.text()).value_or(Digest()) : ref.digest();
+  const Digest run = find_digest(log, ref).value_or(Digest());
   // A flood of notes must not keep a run from being checked.
   const bool none_upheld = log.upheld(run, log.size(), 1).empty();
   const bool has_few_notes =
