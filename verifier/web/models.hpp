@@ -56,9 +56,6 @@ std::string page_of(const Digest& digest);
 /// Gives the type of the statement at `position`. It does not open a policy, which may be large.
 const StatementType& type_at(const View& log, Position position);
 
-/// What `_rivals.html` lays out: a close run's exact value, and the groups that beat a leader.
-PlainJson rivals_model(const Snapshot& log, const Present& run);
-
 /// An attestation or a report, with its words.
 PlainJson note_model(const LoggedStatement& logged);
 

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "ledger/base/limits.hpp"
 #include "ledger/base/text.hpp"
 #include "verifier/api/record_lists.hpp"
 #include "verifier/api/statement_lists.hpp"

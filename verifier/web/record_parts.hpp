@@ -2,9 +2,6 @@
 
 // The parts of a record's page, which record_model() puts together.
 
-#include <string>
-#include <string_view>
-
 #include "verifier/web/feed_index.hpp"
 #include "verifier/web/models.hpp"
 
@@ -18,6 +15,9 @@ PlainJson sections_model(const View& log, const Present& record);
 
 /// The https links to a record's code, its upstream result and KernelIndex.
 PlainJson outward_links_model(const Present& record);
+
+/// What `_rivals.html` lays out: a close run's exact value, and the groups that beat a leader.
+PlainJson rivals_model(const Snapshot& log, const Present& run);
 
 /// A run's reruns, attestations and reports, and what its forms need.
 PlainJson replications_model(const Visit& visit, const Present& run);

@@ -8,6 +8,7 @@
 #include "verifier/verdict/readable.hpp"
 #include "verifier/verdict/values.hpp"
 #include "verifier/web/differences.hpp"
+#include "verifier/web/record_parts.hpp"
 #include "verifier/web/rows.hpp"
 
 namespace kledger {

@@ -39,6 +39,10 @@ export const valueOf = ({ run }) =>
       ? statusInWords(run.facts.status)
       : undefined;
 
+/** @param {Inquiry} inquiry */
+export const publisherLine = ({ verdict: { publisher } }) =>
+  publisher && `${publisher.name} (${publisher.role}), key ${publisher.key}`;
+
 /** The first time is only the log's word. Each of the others is a witness's own. @param {Proof} proof */
 function asOf(proof) {
   const { size } = proof.checkpoint;

@@ -3,7 +3,7 @@
 import { capitalised, counted, minuteOf } from "./dom.js";
 import { textIn } from "./json.js";
 import { noteCard, notesSection } from "./note-view.js";
-import { titleIn, titleOf, valueOf } from "./outcome.js";
+import { publisherLine, titleIn, titleOf, valueOf } from "./outcome.js";
 import { hardwareOf, hasFailed, metricInWords, referencesOf, statusInWords } from "./records.js";
 import { isNote, resultOf } from "./statement.js";
 import { tallyOf } from "./tally.js";
@@ -273,12 +273,8 @@ export function recordHeading(inquiry, record, isGreen) {
 
 /** @param {Inquiry} inquiry @param {Held} record @param {Reader | null} read @param {number} requestsLeft */
 export async function recordBody(inquiry, record, read, requestsLeft) {
-  const {
-    run,
-    notes,
-    verdict: { publisher },
-  } = inquiry;
-  const line = publisher && `${publisher.name} (${publisher.role}), key ${publisher.key}`;
+  const { run, notes } = inquiry;
+  const line = publisherLine(inquiry);
   return {
     lead: await lead(inquiry, record, read),
     details: [

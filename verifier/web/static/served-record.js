@@ -5,7 +5,7 @@ import { Failure, insist, uncheckable } from "./failure.js";
 import { claimsToBeProof, inquire, mostNotesUnasked } from "./inquiry.js";
 import { canonical, digestOf, isUuid, parseJson } from "./json.js";
 import { neutralised } from "./neutralised.js";
-import { outcomeOf, titleOf, valueOf } from "./outcome.js";
+import { outcomeOf, publisherLine, titleOf, valueOf } from "./outcome.js";
 import { runPanel } from "./panel.js";
 import { Proof } from "./proof.js";
 import { readRef } from "./ref.js";
@@ -115,8 +115,7 @@ async function requirePageAgrees(inquiry) {
   const tally = (run && tallyOf(run).text) || "no reruns";
   const shownTally = textOf("tally") ?? "no reruns";
   agree(`the proof gives "${tally}", not "${shownTally}"`, tally === shownTally, true);
-  const { publisher } = verdict;
-  const line = publisher && `${publisher.name} (${publisher.role}), key ${publisher.key}`;
+  const line = publisherLine(inquiry);
   agree(
     `the proof gives the publisher as ${line ?? "nobody"}, and the page does not`,
     textOf("publisher") === (line && `Put into this ledger by ${neutralised(line)}`),
