@@ -37,15 +37,7 @@ before(async () => {
   attest(markup, "--name", "Fictional reader", "--attach", ledger.write("log.txt", "A log"));
   erased = attest("Words to erase");
   ledger.run("erase", erased, "--reason", "Fictional");
-  report = ledger.run(
-    "report",
-    upheld,
-    "--reason",
-    "incorrect_result",
-    "--note",
-    "It is stale",
-    ...key,
-  ).digest;
+  report = ledger.report(upheld, "incorrect_result", "It is stale");
   ledger.run("export", "site", "--proofs");
   earlier = ledger.read("site/checkpoint");
   ledger.run("prove", upheld, "-o", "earlier.proof");
@@ -358,16 +350,8 @@ test("hundreds of notes fit the budget, and thousands wait to be asked for", asy
   await page.waitForSelector("#outcome:text('content is withheld')");
 
   await addNotes(ledger, sample.reproducible, 701);
-  const last = ledger.run(
-    "report",
-    sample.reproducible,
-    "--reason",
-    "other",
-    "--note",
-    "x",
-    ...key,
-  );
-  ledger.run("moderate", last.digest, "--action", "uphold", "--reason", "Fictional");
+  const last = ledger.report(sample.reproducible, "other", "x");
+  ledger.run("moderate", last, "--action", "uphold", "--reason", "Fictional");
   ledger.run("export", "site");
   host.reset();
   assertIncludes(

@@ -40,16 +40,7 @@ before(async () => {
   sample.rerun(upheld, "a", 5010);
   sample.rerun(gutted, "a", 4010, itsOwn);
   ledger.run("retract", itsOwn.implementationDigest, "--reason", "It skips work");
-  ledger.run("keygen", "reporter.key");
-  report = ledger.run(
-    "report",
-    upheld,
-    "--reason",
-    "incorrect_result",
-    "--note",
-    "x",
-    ...key,
-  ).digest;
+  report = ledger.report(upheld, "incorrect_result", "x");
   ledger.run("moderate", report, "--action", "uphold", "--reason", "The output is stale");
   ledger.run("withdraw", report, ...key);
   group = ledger.run("show", upheld).comparisonKey;
@@ -105,7 +96,7 @@ test("a comparison and the notes give the maintainer's reasons", async (t) => {
   await assertAccessible(page);
   await page.goto("/notes");
   assertIncludes(await page.innerText(".note"), "withdrawn", "upheld it The output is stale");
-  ledger.run("report", gutted, "--reason", "other", "--note", "Fictional", ...key);
+  ledger.report(gutted, "other", "Fictional");
   await page.reload();
   assertIncludes(await page.innerText(".note:has-text('sample-gutted')"), "It skips work");
   await page.goto("/log");

@@ -14,7 +14,6 @@ before(async () => {
   ledger = new Ledger();
   sample = await fillSample(ledger);
   [precise] = await sample.publish(sample.runOf("sample-precise", 64_413));
-  ledger.run("keygen", "reporter.key");
   url = await ledger.serve();
   browser = await launch();
 });
@@ -44,8 +43,7 @@ async function assertInView(page, selector) {
   assert(y >= 0 && y + height <= page.viewportSize().height, `${selector} is at ${y}`);
 }
 
-const report = (run, note) =>
-  ledger.run("report", run, "--reason", "other", "--note", note, "--key", "reporter.key").digest;
+const report = (run, note) => ledger.report(run, "other", note);
 
 test("each post's confirmation is on the screen", async (t) => {
   const page = await open(t, sample.reproducible);

@@ -20,18 +20,9 @@ const key = ["--key", "reporter.key"];
 async function sampleIn(format) {
   const ledger = new Ledger({ format });
   const sample = await fillSample(ledger);
-  ledger.run("keygen", "reporter.key");
   /** Reports a run, and then does each of `actions` to the report. */
   const report = (run, ...actions) => {
-    const { digest } = ledger.run(
-      "report",
-      run,
-      "--reason",
-      "comparability",
-      "--note",
-      actions.join(),
-      ...key,
-    );
+    const digest = ledger.report(run, "comparability", actions.join());
     for (const action of actions) {
       if (action === "withdraw") ledger.run("withdraw", digest, ...key);
       else if (action === "erase") ledger.run("erase", digest, "--reason", "Fictional");

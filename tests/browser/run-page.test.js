@@ -103,21 +103,11 @@ test("reruns that disagree are on a phone's first screen, and in the panel", asy
 });
 
 test("an upheld report keeps the maintainer's reason when its reporter withdraws it", async (t) => {
-  const key = ["--key", "reporter.key"];
-  ledger.run("keygen", "reporter.key");
-  const { digest } = ledger.run(
-    "report",
-    sample.replicated,
-    "--reason",
-    "incorrect_result",
-    "--note",
-    "The reporter's words",
-    ...key,
-  );
+  const digest = ledger.report(sample.replicated, "incorrect_result", "The reporter's words");
   const page = await open(t, sample.replicated);
   assert.equal(await page.getAttribute("#evidence", "class"), "badge good");
   ledger.run("moderate", digest, "--action", "uphold", "--reason", "The output is stale");
-  ledger.run("withdraw", digest, ...key);
+  ledger.run("withdraw", digest, "--key", "reporter.key");
   await page.reload();
   assertIncludes(await bannersOf(page), "upheld a report: incorrect result", "The output is stale");
   assert(!(await page.innerText("main")).includes("The reporter's words"));

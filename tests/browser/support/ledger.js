@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -37,6 +37,13 @@ export class Ledger {
     const { exit, json, said } = kledger(["--ledger", "ledger", ...args], { cwd: this.folder });
     assert.equal(exit, 0, `kledger ${args.join(" ")}: ${said}`);
     return json;
+  }
+
+  /** Reports a run with the key `reporter.key`, which it makes if need be. Returns the digest. */
+  report(run, reason, note) {
+    const key = "reporter.key";
+    if (!existsSync(join(this.folder, key))) this.run("keygen", key);
+    return this.run("report", run, "--reason", reason, "--note", note, "--key", key).digest;
   }
 
   /** As run(), but returns what the command prints for people. */
