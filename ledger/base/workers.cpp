@@ -1,6 +1,7 @@
 #include "ledger/base/workers.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <utility>
 
 #include "ledger/base/pipeline.hpp"
@@ -23,6 +24,7 @@ void Workers::post(Task task) {
   posted_.notify_one();
   if (threads_.size() + 1 >= cores()) return;
   threads_.emplace_back([this](const std::stop_token& stop) {
+    leave_signals_to_owner();
     std::unique_lock lock(mutex_);
     while (!stop.stop_requested()) {
       if (!run_next(lock)) posted_.wait(lock, stop, [this] { return !waiting_.empty(); });
@@ -43,6 +45,13 @@ bool Workers::run_next(std::unique_lock<std::mutex>& lock) {
   std::exchange(task, {})();
   lock.lock();
   return true;
+}
+
+void leave_signals_to_owner() {
+  sigset_t ending;
+  sigemptyset(&ending);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&ending, signal);
+  ::pthread_sigmask(SIG_BLOCK, &ending, nullptr);
 }
 
 void side_by_side(const Workers::Task& other, const Workers::Task& own) {

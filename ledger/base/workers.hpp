@@ -34,6 +34,10 @@ class Workers : Pinned {
   std::vector<std::jthread> threads_;
 };
 
+/// Keeps SIGINT, SIGTERM and SIGHUP from the calling thread. A thread that works for another calls
+/// it, since the other may be holding them back until it has ended a program that it started.
+void leave_signals_to_owner();
+
 /// Runs `other` on another core, if one is free, and `own` on this thread. Returns when both have.
 void side_by_side(const Workers::Task& other, const Workers::Task& own);
 

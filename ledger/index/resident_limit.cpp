@@ -9,6 +9,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "ledger/base/workers.hpp"
+
 namespace kledger {
 namespace {
 
@@ -42,6 +44,7 @@ std::size_t resident_file_bytes() {
 
 ResidentLimit::ResidentLimit(const QueryIndex& index, std::size_t most_bytes)
     : watcher_([map = mapping_of(index), most_bytes](const std::stop_token& stop) {
+        leave_signals_to_owner();
         while (!stop.stop_requested()) {
           if (resident_file_bytes() > most_bytes) ::madvise(map.data(), map.size(), MADV_DONTNEED);
           std::this_thread::sleep_for(between_looks_at_memory);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ledger/base/errors.hpp"
+#include "ledger/base/workers.hpp"
 #include "ledger/json/plain.hpp"
 #include "ledger/system/log.hpp"
 
@@ -49,6 +50,7 @@ void Witnesses::recall(const Checkpoint& released) {
 
 void Witnesses::Witness::ask(const Checkpoint& checkpoint, const HashReader& hashes) {
   auto send = [&http = *client, body = request_body(size, checkpoint, hashes)] {
+    leave_signals_to_owner();
     const auto start = Clock::now();
     HttpClient::Reply reply;
     try {

@@ -1,4 +1,8 @@
+#include <csignal>
+#include <future>
+
 #include "ledger/base/bytes.hpp"
+#include "ledger/base/workers.hpp"
 #include "ledger/system/text_file.hpp"
 #include "tests/support/forge.hpp"
 #include "tests/support/memory_pages.hpp"
@@ -157,6 +161,15 @@ TEST_CASE("A map that is extended on all cores has the same pages", "[unit]") {
   MemoryPages in_parts;
   CHECK(extend_in({100, 9900}, at_once) == extend_in({5000, 5000}, in_parts));
   CHECK((at_once.pages == in_parts.pages));
+}
+
+TEST_CASE("Another core takes no signal that its owner may be holding back", "[unit]") {
+  sigset_t blocked;
+  std::promise<int> asked;
+  const std::future<int> answer = asked.get_future();
+  side_by_side([&] { asked.set_value(::pthread_sigmask(SIG_BLOCK, nullptr, &blocked)); },
+               [&] { answer.wait(); });
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) CHECK(sigismember(&blocked, signal) == 1);
 }
 
 TEST_CASE("An earlier map is derived from the present one as it grows", "[unit]") {
