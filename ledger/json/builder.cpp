@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 
 #include "ledger/base/errors.hpp"
 #include "ledger/base/limits.hpp"
@@ -22,6 +23,17 @@ void refuse_nul(std::string_view text) {
 bool spells_exactly(std::string_view digits, double value) {
   while (digits.size() > 1 && digits.front() == '0') digits.remove_prefix(1);
   return value < 0x1p53 || digits == fmt::format("{:.0f}", value) || digits == format_number(value);
+}
+
+// Says on which side a number is out of a double's range, by the place of its first digit.
+bool is_below_one(std::string_view number) {
+  const std::string_view digits = number.substr(0, number.find_first_of("eE"));
+  const double exponent =
+      digits == number
+          ? 0
+          : std::strtod(std::string(number.substr(digits.size() + 1)).c_str(), nullptr);
+  return static_cast<double>(std::min(digits.find('.'), digits.size())) + exponent <
+         static_cast<double>(digits.find_first_not_of("0."));
 }
 
 }  // namespace
@@ -66,9 +78,7 @@ void JsonBuilder::number(std::string_view literal) {
   double magnitude = 0;
   const auto read = std::from_chars(digits.data(), digits.data() + digits.size(), magnitude);
   // A number too small for a double is 0, as in JavaScript.
-  const bool underflows =
-      contains(digits, "e-") || contains(digits, "E-") || digits.starts_with("0.0");
-  if ((read.ec != std::errc() && !underflows) || !std::isfinite(magnitude)) {
+  if ((read.ec != std::errc() && !is_below_one(digits)) || !std::isfinite(magnitude)) {
     throw refused(code::bad_number, "{} is not a finite number", excerpt(literal));
   }
   if (all_digits(digits) && !spells_exactly(digits, magnitude)) {

@@ -21,6 +21,9 @@ TEST_CASE("Numbers print as in JavaScript, and read back", "[unit]") {
     CHECK(canonical(parse_json(fmt::format("[{}]", number)).item(0)) == number);
   }
   CHECK(canonical(parse_json("[-0, 1.0, 1e3, 1e-999]")) == "[0,1,1000,0]");
+  const std::string tiny = "0." + std::string(400, '0') + "1";
+  CHECK(canonical(parse_json_carefully(fmt::format("[{0}, {0}e+5, 10E-999]", tiny), {})) ==
+        "[0,0,0]");
 }
 
 TEST_CASE("JSON that a digest cannot rest on is refused, with its place", "[unit]") {
@@ -103,6 +106,8 @@ TEST_CASE("YAML is read by the 1.2 core schema", "[unit]") {
   const std::vector<std::pair<std::string, std::string>> cases{
       {bomb, "TOO_LARGE"},
       {"a: .inf", "BAD_NUMBER"},
+      {"a: 0.01e999", "BAD_NUMBER"},
+      {"a: 1" + std::string(400, '0') + "e-1", "BAD_NUMBER"},
       {"a: “x”", "BAD_YAML"},
       {"a: !!binary eA==", "BAD_YAML"},
       {"a: \"\\0\"", "NUL_CHARACTER"},
