@@ -182,7 +182,7 @@ void replay_into(Findings& findings, const FileTree& files, const TreeHead& head
                  const std::stop_token& stop) {
   const Position from = index.size();
   const auto leaves = read_leaves(files, index.edge(), head, findings);
-  if (!leaves) return;
+  if (!leaves || findings.failures.size() >= Findings::most_failures) return;
 
   Replayer replayer(files, index, head, findings);
   ProgressBar progress("Checking entries");

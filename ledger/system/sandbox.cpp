@@ -135,7 +135,7 @@ void require_sandbox(std::string_view consequence, const std::vector<std::string
   std::string why = "bubblewrap is not installed";
   try {
     Command trial = Sandbox().enclose({.arguments = {"true"}});
-
+    if (!launcher.empty()) why = launcher.front() + " is not installed";
     trial.arguments.insert(trial.arguments.begin(), launcher.begin(), launcher.end());
     const Outcome outcome = run(trial);
     if (outcome.succeeded()) return;

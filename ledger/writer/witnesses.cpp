@@ -4,7 +4,9 @@
 
 #include "ledger/base/errors.hpp"
 #include "ledger/base/workers.hpp"
+#include "ledger/json/parse.hpp"
 #include "ledger/json/plain.hpp"
+#include "ledger/json/schema.hpp"
 #include "ledger/system/log.hpp"
 
 namespace kledger {
@@ -36,11 +38,14 @@ bool adopt_cosignature(Checkpoint& checkpoint, std::string_view lines, const Not
 
 Witnesses::Witnesses(const Trust& trust, Milliseconds timeout, Path objections_file)
     : trust_(trust), objections_file_(std::move(objections_file)) {
-  const PlainJson objections = PlainJson::parse(read_file_if_any(objections_file_).value_or("{}"));
+  const Json objections =
+      parse_json(read_file_if_any(objections_file_).value_or("{}"), {objections_file_});
+  schema::dictionary(schema::text(), schema::text())
+      .require(objections, code::bad_json, objections_file_.string());
   for (const auto& [name, key, url] : trust.witnesses()) {
     if (url.empty()) continue;
     witnesses_.push_back({name, key, std::make_unique<HttpClient>(url, timeout, 64 * limits::kib)});
-    witnesses_.back().objection = objections.value(key.str(), "");
+    witnesses_.back().objection = objections[key.str()].text();
   }
 }
 

@@ -71,6 +71,9 @@ TEST_CASE("An objection outlasts a restart and the witness's outage, until it co
   CHECK(box.write() == "3 REPOSITORY_BEHIND");
   box.mood = Witnessed::Mood::cosigns;
   CHECK(box.write() == "0");
+
+  box.file("L/witness-objections.json", "");
+  CHECK(box.write() == "1 BAD_JSON");
 }
 
 }  // namespace kledger::test
