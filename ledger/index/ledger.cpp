@@ -61,11 +61,7 @@ void Ledger::refresh(Growth growth) const {
 }
 
 std::string Ledger::read_record(Position first, const Digest& digest, Kind kind) const {
-  const std::string path = record_path(first, digest, kind);
-  std::string bytes = location_.files()->require(path);
-  if (Digest::of(bytes) != digest)
-    throw refused(code::file_changed, "{} does not hash to its name", path);
-  return bytes;
+  return read_record_file(*location_.files(), first, digest, kind);
 }
 
 }  // namespace kledger

@@ -45,10 +45,14 @@ bool grows_into(TreeEdge edge, const std::vector<Hash>& leaves, const TreeHead& 
   return edge.head() == head;
 }
 
+void require_named_by(const Digest& digest, const std::string& path, std::string_view bytes) {
+  if (Digest::of(bytes) != digest)
+    throw refused(code::file_changed, "{} does not hash to its name", path);
+}
+
 void open_record(ReadEntry& read, const std::string& path, std::string bytes) {
   const Entry& entry = read.entry;
-  if (Digest::of(bytes) != entry.digest)
-    throw refused(code::file_changed, "{} does not hash to its name", path);
+  require_named_by(entry.digest, path, bytes);
   try {
     if (entry.kind == Kind::statement) {
       read.statement = Statement::open_record(bytes);
@@ -76,6 +80,14 @@ void read_record_if_any(const FileTree& files, ReadEntry& read) {
 void read_required_record(const FileTree& files, ReadEntry& read) {
   const std::string path = record_path(read.position, read.entry.digest, read.entry.kind);
   open_record(read, path, files.require(path));
+}
+
+std::string read_record_file(const FileTree& files, Position first, const Digest& digest,
+                             Kind kind) {
+  const std::string path = record_path(first, digest, kind);
+  std::string bytes = files.require(path);
+  require_named_by(digest, path, bytes);
+  return bytes;
 }
 
 std::string read_tile(const FileTree& files, const Tile& tile) {

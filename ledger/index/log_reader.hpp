@@ -14,6 +14,10 @@
 
 namespace kledger {
 
+/// Reads the file of a record that must be there, and hashes it again.
+std::string read_record_file(const FileTree& files, Position first, const Digest& digest,
+                             Kind kind);
+
 /// A tile's file, or that much of the full tile if that has since replaced it.
 std::string read_tile(const FileTree& files, const Tile& tile);
 

@@ -167,7 +167,8 @@ void check_tiles(const FileTree& files, std::uint64_t old_size, const Appender& 
   }
   for (const auto& [path, tile] : expected) {
     try {
-      check_tile(files, tile, index);
+      if (read_tile(files, tile) != index.tile_bytes(tile))
+        throw refused(code::file_changed, "{} does not match the log", path);
     } catch (const Error& error) {
       const auto names_it = [&, &name = path](const Finding& earlier) {
         return earlier.message.starts_with(name + ' ');
@@ -205,11 +206,6 @@ void replay_into(Findings& findings, const FileTree& files, const TreeHead& head
 }
 
 }  // namespace
-
-void check_tile(const FileTree& files, const Tile& tile, const Snapshot& index) {
-  if (read_tile(files, tile) != index.tile_bytes(tile))
-    throw refused(code::file_changed, "{} does not match the log", tile.path());
-}
 
 Findings replay(const FileTree& files, const TreeHead& head, Appender& index,
                 const std::stop_token& stop) {

@@ -16,7 +16,4 @@ namespace kledger {
 Findings replay(const FileTree& files, const TreeHead& head, Appender& index,
                 const std::stop_token& stop = {});
 
-/// Throws `FILE_MISSING` or `FILE_CHANGED` unless the file of `tile` holds what `index` does.
-void check_tile(const FileTree& files, const Tile& tile, const Snapshot& index);
-
 }  // namespace kledger

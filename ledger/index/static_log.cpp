@@ -73,11 +73,7 @@ std::string_view StaticLog::entry_bytes(Position position) const {
 std::string_view StaticLog::record_bytes(Position first) const {
   if (const auto found = records_.find(first); found != records_.end()) return found->second;
   const Entry named = entry(first);
-  const std::string path = record_path(first, named.digest, named.kind);
-  std::string bytes = files_->require(path);
-  if (Digest::of(bytes) != named.digest)
-    throw refused(code::file_changed, "{} does not hash to its name", path);
-  return records_[first] = std::move(bytes);
+  return records_[first] = read_record_file(*files_, first, named.digest, named.kind);
 }
 
 std::shared_ptr<const Statement> StaticLog::statement(Position position) const {

@@ -18,8 +18,6 @@ class CheckedMap {
  public:
   CheckedMap(const PageReader& reader, const Hash& root) : reader_(&reader), root_(root) {}
 
-  [[nodiscard]] const Hash& root() const { return root_; }
-
   /// Returns exactly the positions under `key`. The map holds only their hash, so for a key that is
   /// present it calls `read` for them.
   Positions lookup(const Hash& key, const std::function<Positions()>& read);

@@ -13,21 +13,8 @@ namespace {
 
 using namespace map_page;
 
-using Additions = std::span<const MapAddition>;
-
 // Fewer are not worth waking another core for.
 constexpr std::size_t many_additions = 8192;
-
-void for_each_digit(const std::string& name, Additions sorted, const auto& visit) {
-  while (!sorted.empty()) {
-    const unsigned digit = digit_of(sorted.front().key, name.size());
-    const auto end = std::ranges::find_if(sorted, [&](const MapAddition& addition) {
-      return digit_of(addition.key, name.size()) != digit;
-    });
-    visit(digit, Additions(sorted.begin(), end));
-    sorted = {end, sorted.end()};
-  }
-}
 
 struct Extender {
   const PageReader& reader;

@@ -5,6 +5,7 @@
 #include "ledger/base/bytes.hpp"
 #include "ledger/base/errors.hpp"
 #include "ledger/base/text.hpp"
+#include "ledger/map/page.hpp"
 
 namespace kledger {
 namespace {
@@ -46,16 +47,11 @@ MapPart write_part(const std::string& name, std::span<const MapAddition> content
 
   std::string lines;
   std::map<unsigned, Hash> roots;
-  while (!contents.empty()) {
-    const std::string below = hex_of(contents.front().key).substr(0, name.size() + 1);
-    const auto end = std::ranges::partition_point(contents, [&](const MapAddition& addition) {
-      return hex_of(addition.key).starts_with(below);
-    });
-    const MapPart part = write_part(below, {contents.begin(), end}, sink);
-    lines += fmt::format("{} {} {}\n", below.back(), part.file.hex(), hex_of(part.root));
-    roots[static_cast<unsigned>(hex_digits.find(below.back()))] = part.root;
-    contents = {end, contents.end()};
-  }
+  map_page::for_each_digit(name, contents, [&](unsigned digit, map_page::Additions some) {
+    const MapPart part = write_part(map_page::child_name(name, digit), some, sink);
+    lines += fmt::format("{:x} {} {}\n", digit, part.file.hex(), hex_of(part.root));
+    roots[digit] = part.root;
+  });
   return finish(lines, join_map_parts(name, roots, pages));
 }
 

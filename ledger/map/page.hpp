@@ -48,6 +48,20 @@ inline unsigned first_bit_of(const std::string& name) {
   return static_cast<unsigned>(name.size()) * page_height;
 }
 
+using Additions = std::span<const MapAddition>;
+
+// Visits the part of `sorted` under each digit of the page `name` that has any.
+void for_each_digit(const std::string& name, Additions sorted, const auto& visit) {
+  while (!sorted.empty()) {
+    const unsigned digit = digit_of(sorted.front().key, name.size());
+    const auto end = std::ranges::find_if(sorted, [&](const MapAddition& addition) {
+      return digit_of(addition.key, name.size()) != digit;
+    });
+    visit(digit, Additions(sorted.begin(), end));
+    sorted = {end, sorted.end()};
+  }
+}
+
 // What lies under one digit of a page: nothing, one key, or a further page.
 struct Slot {
   enum class Holds : char { nothing, leaf, page };

@@ -3,13 +3,13 @@
 #include <array>
 #include <filesystem>
 #include <locale>
-#include <memory>
 
 #include <archive.h>
 #include <archive_entry.h>
 
 #include "ledger/base/errors.hpp"
 #include "ledger/base/limits.hpp"
+#include "ledger/base/owned.hpp"
 #include "ledger/base/text.hpp"
 
 namespace kledger {
@@ -25,9 +25,8 @@ Archive unpack_archive(std::string_view bytes, const std::string& label, std::si
   constexpr std::size_t most_members = 10'000;
   // libarchive gives a name only if the thread's locale can spell it.
   static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const std::unique_ptr<std::remove_pointer_t<locale_t>, locale_t (*)(locale_t)> earlier(
-      uselocale(utf8), uselocale);
-  const std::unique_ptr<archive, int (*)(archive*)> reader(archive_read_new(), archive_read_free);
+  const Owned<std::remove_pointer_t<locale_t>, uselocale> earlier(uselocale(utf8));
+  const Owned<archive, archive_read_free> reader(archive_read_new());
   const auto checked = [&](la_ssize_t status) {
     if (status >= 0 || status == ARCHIVE_WARN) return status;
     const char* cause = archive_error_string(reader.get());
