@@ -1,7 +1,6 @@
 #include "ledger/base/text.hpp"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 
 #include <fmt/core.h>

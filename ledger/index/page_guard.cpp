@@ -1,7 +1,6 @@
 #include "ledger/index/page_guard.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include <unistd.h>
 

@@ -4,7 +4,6 @@
 #include <span>
 
 #include "ledger/base/bytes.hpp"
-#include "ledger/base/text.hpp"
 #include "ledger/index/packed_facts.hpp"
 #include "ledger/index/witnessed_log.hpp"
 #include "ledger/rules/authority.hpp"

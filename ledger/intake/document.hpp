@@ -31,7 +31,7 @@ class DocumentReader {
 
   Inputs& inputs_;
   std::string_view json_text_;
-  std::optional<LineMap> lines_;  // For JSON, worked out only when a message needs them.
+  std::optional<LineMap> lines_;  // For JSON, worked out only if it has several lines.
   Place place_;
   std::vector<std::pair<Json, Digest>> companions_;  // Thousands of rows bundle the same few.
 };

@@ -6,8 +6,7 @@
 //   tile/<L>/<N>[.p/<W>]         up to 256 hashes of subtrees of 256^L entries
 //   tile/entries/<N>[.p/<W>]     up to 256 entries, each behind a 16-bit length
 //   records/<N>/<hex>.json|bin   under the bundle of the record's first entry
-//   content/<N>/<hex>.<index>.bin  bytes that can be erased; git keeps them on a branch of their
-//   own
+//   content/<N>/<hex>.<index>.bin  bytes that can be erased; in git, on a branch of their own
 
 #include <optional>
 #include <string>

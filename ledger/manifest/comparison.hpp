@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "ledger/manifest/facts.hpp"
 
 namespace kledger {

@@ -1,6 +1,5 @@
 #include "ledger/rules/authority.hpp"
 
-#include "ledger/base/errors.hpp"
 #include "ledger/base/text.hpp"
 
 namespace kledger {

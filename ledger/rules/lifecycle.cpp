@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "ledger/base/errors.hpp"
-#include "ledger/rules/stored_record.hpp"
 
 namespace kledger {
 

@@ -37,7 +37,7 @@ struct PolicyChange {
   std::uint64_t sequence = 0;
   Digest previous;
   std::shared_ptr<const Policy> policy;  ///< Null if it is of a later version.
-  std::string later_version;             ///< If so, which: "version 2 of the ledger's format".
+  std::string later_version;             ///< If so, which: "version 3 of the ledger's format".
 
   static Fields fields();
   static PolicyChange read(const Json& predicate, Subjects subjects);

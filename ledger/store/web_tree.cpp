@@ -1,8 +1,6 @@
 // A ledger's files on a web server. Hosts and networks fail in many ways that say nothing about
 // the ledger, so only a whole reply that can be the file is ever handed on to be judged.
 
-#include <algorithm>
-#include <array>
 #include <atomic>
 #include <thread>
 
