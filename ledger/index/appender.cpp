@@ -66,6 +66,8 @@ Position Appender::add_statement(const Statement& statement, Time at) {
   for (const PublicKey& key : statement.signed_by) {
     transaction_.put(tables::signers, key.fingerprint() + ' ' + big_endian(position), "");
   }
+  if (statement.as<Publication>() != nullptr && statement.nonce.starts_with(export_nonce))
+    transaction_.append(tables::exports, big_endian(position), "");
   for (const LookupKey& key : keys_of(statement)) file_under(key, position);
   return position;
 }

@@ -11,9 +11,9 @@ namespace {
 using Rows = std::vector<std::pair<std::string, std::string>>;
 
 // Each of these tables only grows, and its keys end with a position.
-constexpr std::array compared_tables{tables::entries, tables::hashes,   tables::facts,
-                                     tables::lists,   tables::payloads, tables::signers,
-                                     tables::setbacks};
+constexpr std::array compared_tables{tables::entries,  tables::hashes,   tables::facts,
+                                     tables::lists,    tables::payloads, tables::signers,
+                                     tables::setbacks, tables::exports};
 
 // Gives the next rows of `table` that belong to the first `size` entries.
 Rows next_rows(const Transaction& rows, Table table, const std::string& from, std::uint64_t size) {

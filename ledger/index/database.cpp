@@ -13,7 +13,7 @@ namespace kledger {
 namespace {
 
 // Change the name when a table's layout changes, and an older index is rebuilt.
-constexpr const char* data_file = "index-2.mdb";
+constexpr const char* data_file = "index-3.mdb";
 
 // Present while all that was written is on the disk.
 constexpr const char* synced_mark = "synced";
@@ -273,10 +273,12 @@ void Transaction::clear() {
 
 void Transaction::commit() {
   database_.check(mdb_txn_commit(std::exchange(transaction_, nullptr)));
-  // The disk may start on a large commit now, so that the sync on closing has less to wait for.
+  // The disk may start on a large commit now, so that the sync on closing has less to wait for. In
+  // a much larger file, most of what a commit writes is pages that the next will write again.
   int file = -1;
   if (!database_.is_scratch() && bytes_written_ > large_commit_bytes &&
-      mdb_env_get_fd(database_.environment_, &file) == 0)
+      mdb_env_get_fd(database_.environment_, &file) == 0 &&
+      bytes_written_ * 8 > static_cast<std::size_t>(::lseek(file, 0, SEEK_END)))
     ::sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 

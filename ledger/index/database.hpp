@@ -20,7 +20,7 @@ namespace kledger {
 
 /// Each user of a database numbers its own tables, from 0.
 enum class Table : std::uint8_t {};
-constexpr std::size_t table_count = 11;
+constexpr std::size_t table_count = 12;
 
 /// Open a folder at most once in a process. Thread-safe.
 class Database : Pinned {

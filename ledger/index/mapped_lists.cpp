@@ -10,6 +10,12 @@ namespace {
 // With their pages, these take about 100 MB.
 constexpr std::size_t most_held = 400'000;
 
+constexpr std::size_t bits_for_stored_keys = 1 << 25;
+
+std::size_t bit_for(const std::string& key) {
+  return std::hash<std::string>()(key) % bits_for_stored_keys;
+}
+
 using Unwritten = std::vector<std::pair<std::string, std::string_view>>;
 
 void put_all(Transaction& transaction, Table table, Unwritten rows) {
@@ -44,10 +50,14 @@ void MappedLists::start_at(const Hash& root, std::uint64_t size) {
   unsealed_.clear();
   unwritten_from_ = UINT64_MAX;
   unwritten_pages_.clear();
+  stored_bits_ = size == 0 ? std::optional(std::vector<bool>()) : std::nullopt;
+}
+
+bool MappedLists::may_be_stored(const std::string& key) const {
+  return !stored_bits_ || (!stored_bits_->empty() && (*stored_bits_)[bit_for(key)]);
 }
 
 Positions MappedLists::stored_under(const std::string& key) const {
-  if (stored_size_ == 0) return {};
   Positions listed = scan_positions(stored_.rows, stored_.table, key);
   std::erase_if(listed, [this](Position position) { return position >= stored_size_; });
   return listed;
@@ -62,11 +72,12 @@ Positions MappedLists::with_held(Positions stored, const std::string& key) const
 }
 
 Positions MappedLists::lookup(const std::string& key, const Hash& hash) {
+  if (!may_be_stored(key)) return with_held({}, key);
   return with_held(stored_map_.lookup(hash, [&] { return stored_under(key); }), key);
 }
 
 Positions MappedLists::lookup_unchecked(const std::string& key) const {
-  return with_held(stored_under(key), key);
+  return with_held(may_be_stored(key) ? stored_under(key) : Positions(), key);
 }
 
 void MappedLists::add(const std::string& key, const Hash& hash, Position position) {
@@ -95,6 +106,10 @@ const Transaction& MappedLists::written() {
   unwritten_pages_.clear();
   stored_map_ = CheckedMap(stored_, root_);
   stored_size_ = sealed_size_;
+  if (stored_bits_) {
+    stored_bits_->resize(bits_for_stored_keys);
+    for (const auto& [key, position] : held_) (*stored_bits_)[bit_for(key)] = true;
+  }
   std::erase_if(held_, [this](const auto& row) { return row.second < stored_size_; });
   return rows;
 }

@@ -66,6 +66,7 @@ class MappedLists final : public PageReader, private PageWriter, Pinned {
   void put_page(std::string_view name, std::string_view page) override;
   [[nodiscard]] Positions stored_under(const std::string& key) const;
   [[nodiscard]] Positions with_held(Positions stored, const std::string& key) const;
+  [[nodiscard]] bool may_be_stored(const std::string& key) const;
 
   Stored stored_;
   CheckedMap stored_map_{stored_, Hash()};
@@ -76,6 +77,9 @@ class MappedLists final : public PageReader, private PageWriter, Pinned {
   Position unwritten_from_ = UINT64_MAX;  // The table lacks the held rows from this position on.
   std::vector<MapAddition> unsealed_;
   std::unordered_map<std::string, std::string> unwritten_pages_;
+  // If the table began empty, all that it has passed through here, and set a bit. Most keys that
+  // are asked for are new, and so need no search.
+  std::optional<std::vector<bool>> stored_bits_;
 };
 
 }  // namespace kledger

@@ -229,13 +229,7 @@ std::string_view Snapshot::record_bytes(Position first) const {
 }
 
 Positions Snapshot::setbacks() const {
-  Positions positions;
-  transaction_.scan(tables::setbacks, big_endian(0),
-                    [&](std::string_view key, std::string_view /*nothing*/) {
-                      positions.push_back(from_big_endian(key));
-                      return true;
-                    });
-  return positions;
+  return scan_positions(transaction_, tables::setbacks, "");
 }
 
 std::optional<std::string> Snapshot::content(const Content& wanted) const {

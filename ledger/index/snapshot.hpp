@@ -16,6 +16,9 @@ namespace kledger {
 
 class WitnessedMap;
 
+/// The nonce of a publication from a whole catalog export starts so.
+constexpr std::string_view export_nonce = "export:";
+
 /// What has been derived from a ledger's files, in a form that answers questions quickly.
 class QueryIndex : Pinned {
  public:
@@ -89,6 +92,11 @@ class Snapshot : public ProvableLog {
   [[nodiscard]] std::string_view record_bytes(Position first) const override;
 
   [[nodiscard]] Positions setbacks() const override;
+
+  /// The publications whose nonces start with `export_nonce`.
+  [[nodiscard]] Positions exports() const {
+    return scan_positions(transaction_, tables::exports, "");
+  }
 
   /// Returns nothing if the bytes are erased or withheld.
   [[nodiscard]] std::optional<std::string> content(const Content& wanted) const;

@@ -18,6 +18,7 @@ constexpr Table payloads{7};   ///< a statement's payload digest and position: n
 constexpr Table signers{8};    ///< fingerprint and position: nothing
 constexpr Table groups{9};     ///< comparison key: the position of one of its runs
 constexpr Table setbacks{10};  ///< position of an entry dated before the last: nothing
+constexpr Table exports{11};   ///< position of a publication from a whole export: nothing
 
 }  // namespace tables
 

@@ -1,5 +1,7 @@
 #include "ledger/intake/export_stamp.hpp"
 
+#include <ranges>
+
 #include <fmt/core.h>
 
 #include "ledger/base/bytes.hpp"
@@ -28,7 +30,7 @@ bool ExportStamp::is_older_than(const ExportStamp& other) const {
 }
 
 std::string ExportStamp::new_nonce() const {
-  return fmt::format("export:{}:{}:{}:{}", file.hex(), write_stamp_time(generated),
+  return fmt::format("{}{}:{}:{}:{}", export_nonce, file.hex(), write_stamp_time(generated),
                      write_stamp_time(newest_row), to_hex(random_bytes(8)));
 }
 
@@ -40,21 +42,20 @@ std::string ExportStamp::str() const {
 
 std::optional<ExportStamp> stamp_of(const Statement& publication) {
   const auto parts = split(publication.nonce, ':');
-  const auto file =
-      parts.size() == 5 && parts[0] == "export" ? Digest::from_hex(parts[1]) : std::nullopt;
+  const auto file = parts.size() == 5 && publication.nonce.starts_with(export_nonce)
+                        ? Digest::from_hex(parts[1])
+                        : std::nullopt;
   if (!file || publication.as<Publication>() == nullptr) return std::nullopt;
   return ExportStamp{*file, read_stamp_time(parts[2]), read_stamp_time(parts[3])};
 }
 
-std::optional<ImportedExport> last_export_in(const View& ledger) {
-  for (Position position = ledger.size(); position-- > 0;) {
-    const Entry entry = ledger.entry(position);
-    if (!entry.is_admitted()) continue;
-    position = entry.by;
+std::optional<ImportedExport> last_export_in(const Snapshot& ledger) {
+  const Positions stamped = ledger.exports();
+  for (const Position position : std::views::reverse(stamped)) {
     const auto statement = ledger.statement(position);
     const auto stamp = stamp_of(*statement);
     if (stamp && !ledger.policies().latest().voids(statement->signer(), position))
-      return ImportedExport{*stamp, position, entry.at};
+      return ImportedExport{*stamp, position, ledger.entry(position).at};
   }
   return std::nullopt;
 }

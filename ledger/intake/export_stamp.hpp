@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "ledger/index/snapshot.hpp"
 #include "ledger/rules/view.hpp"
 
 namespace kledger {
@@ -34,6 +35,6 @@ struct ImportedExport {
 };
 
 /// Finds the export of the last stamped publication that no revocation voids.
-std::optional<ImportedExport> last_export_in(const View& ledger);
+std::optional<ImportedExport> last_export_in(const Snapshot& ledger);
 
 }  // namespace kledger

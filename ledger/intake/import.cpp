@@ -149,7 +149,7 @@ void warn_of_lower_levels(std::vector<std::pair<Digest, Level>> reproduced, cons
 
 void ImportPlan::require_roles(const PublicKey& key, const Policy& policy) const {
   if (!to_publish.empty() && !policy.grants(key, Role::author))
-    require_role(key, Role::publisher, policy, "publish");
+    require_role(key, Role::publisher, policy, "publish, as an author may their own runs");
   if (corrections.empty()) return;
   require_role(key, Role::maintainer, policy,
                fmt::format("retract or supersede {} as the input does, first {} (--corrections "
@@ -158,7 +158,7 @@ void ImportPlan::require_roles(const PublicKey& key, const Policy& policy) const
                            corrections.front().subjects.front().digest.str()));
 }
 
-ImportPlan plan_import(ShelvedInputs inputs, const View& ledger, const ImportOptions& options) {
+ImportPlan plan_import(ShelvedInputs inputs, const Snapshot& ledger, const ImportOptions& options) {
   ImportPlan plan;
   plan.skipped = std::move(inputs.skipped);
   if (!inputs.exports.empty()) {

@@ -48,7 +48,8 @@ struct ImportPlan {
   void require_roles(const PublicKey& key, const Policy& policy) const;
 };
 
-ImportPlan plan_import(ShelvedInputs inputs, const View& ledger, const ImportOptions& options = {});
+ImportPlan plan_import(ShelvedInputs inputs, const Snapshot& ledger,
+                       const ImportOptions& options = {});
 
 /// Signs the plan on all cores, and hands it to `commit` in order, one batch at a time. Only a
 /// batch and the start of the next are in memory.

@@ -3,12 +3,21 @@
 #include "ledger/map/page.hpp"
 
 namespace kledger {
+namespace {
+
+constexpr std::size_t deepest_top = 3;
+constexpr std::size_t most_pages_kept = 6000;  // They take 8 MB.
+
+}  // namespace
 
 std::shared_ptr<const map_page::Page> CheckedMap::load(const std::string& name, const Hash& root) {
-  constexpr std::size_t deepest_kept = 3;  // These levels take 5 MB at most.
-  if (const auto kept = top_pages_.find(name); kept != top_pages_.end()) return kept->second;
+  // The top levels stay. So do the latest pages below, since a key is often asked for twice.
+
+  if (const auto kept = pages_.find(name); kept != pages_.end()) return kept->second;
   auto page = std::make_shared<const map_page::Page>(map_page::Page::load(name, *reader_, root));
-  if (name.size() <= deepest_kept) top_pages_.emplace(name, page);
+  if (pages_.size() >= most_pages_kept)
+    std::erase_if(pages_, [](const auto& kept) { return kept.first.size() > deepest_top; });
+  pages_.emplace(name, page);
   return page;
 }
 

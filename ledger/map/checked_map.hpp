@@ -31,7 +31,7 @@ class CheckedMap {
 
   const PageReader* reader_;
   Hash root_;
-  std::unordered_map<std::string, std::shared_ptr<const map_page::Page>> top_pages_;
+  std::unordered_map<std::string, std::shared_ptr<const map_page::Page>> pages_;
 };
 
 }  // namespace kledger

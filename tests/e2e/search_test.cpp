@@ -10,7 +10,7 @@
 namespace kledger::test {
 namespace {
 
-constexpr const char* search_file = "L/index/search-4/index-2.mdb";
+constexpr const char* search_file = "L/index/search-4/index-3.mdb";
 
 Json with_title(const Json& manifest, const std::string& title) {
   return with(manifest, "metadata.title", title);
@@ -315,7 +315,7 @@ TEST_CASE("The search index is made only for a search, and again if it is lost",
     box.ok({"init", "M", "--origin", origin});
     box.ok({"import", file("other.jsonl", json_lines(runs_titled({"noodle"}))), "--ledger", "M"});
     box.ok({"list", "--search", "noodle", "--ledger", "M"});
-    file(search_file, read_file("M/index/search-4/index-2.mdb"));
+    file(search_file, read_file("M/index/search-4/index-3.mdb"));
   }
   CHECK(titles_found(box, "needle") == Words{"needle"});
   CHECK(titles_found(box, "noodle").empty());

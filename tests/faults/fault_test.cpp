@@ -206,10 +206,10 @@ TEST_CASE("The writer rides out what operators and their tools do", "[e2e]") {
     copy_folder("old-index", "L/index");
   }
   SECTION("an index cut short") {
-    fs::resize_file("L/index/index-2.mdb", GENERATE(0, 100, 8192, 20'000));
+    fs::resize_file("L/index/index-3.mdb", GENERATE(0, 100, 8192, 20'000));
   }
   SECTION("an index with flipped bits") {
-    flip_bits("L/index/index-2.mdb", GENERATE(0, 8192, 8200, 8205, 9000), GENERATE(7, 301, 4096));
+    flip_bits("L/index/index-3.mdb", GENERATE(0, 8192, 8200, 8205, 9000), GENERATE(7, 301, 4096));
   }
   SECTION("git gc, in the middle of a batch") {
     interrupt_a_batch(box);

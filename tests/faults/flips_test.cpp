@@ -10,7 +10,7 @@
 namespace kledger::test {
 namespace {
 
-constexpr const char* index_file = "L/index/index-2.mdb";
+constexpr const char* index_file = "L/index/index-3.mdb";
 constexpr std::size_t lmdb_page = 4096;
 
 // The offsets of LMDB's own bookkeeping: its two meta pages, and in every other page the header,

@@ -137,7 +137,10 @@ int import_files(Session& session) {
                                : session.signer(Session::KeyDefault::maintainer);
   ShelvedInputs inputs = read_everything(arguments, index_folder(ledger.location()));
   if (lands) ledger.begin_writing();
-  const ResidentLimit limit(ledger.ledger().index(), mapped_while_importing);
+  // New keys fall all over the index that is there, so to drop its pages would only thrash.
+  const QueryIndex& index = ledger.ledger().index();
+  const ResidentLimit limit(index,
+                            mapped_while_importing + (Snapshot(index).size() * 4 * limits::kib));
   ImportPlan plan = plan_against_ledger(session, std::move(inputs), signer.get());
   const ImportReport report(plan, lands, corrections_file);
   const auto receipt =
