@@ -94,12 +94,14 @@ LIGER_HEADINGS = (
     "y_value_50,extra_benchmark_config_str,gpu_name,timestamp,liger_version\n"
 )
 LIGER_UTILS = f"""import csv, importlib.metadata, itertools, json, liger_kernel
+import triton.testing
 def run_benchmarks(kernel_name, metric_name, x_name, **each):
     with open("benchmark/data/all_benchmark_data.csv", "w", newline="") as file:
         file.write({LIGER_HEADINGS!r})
         for provider, mode, x, config in itertools.product(*each.values()):
             csv.writer(file).writerow([kernel_name, provider, mode, metric_name, "ms", x_name, x,
-                liger_kernel.MS[provider], json.dumps(config), "{CARD}", "2026-10-01 00:00:00",
+                triton.testing.do_bench(lambda: liger_kernel.launch(provider)),
+                json.dumps(config), "{CARD}", "2026-10-01 00:00:00",
                 importlib.metadata.version("liger-kernel")])
 """
 LIGER_SCRIPT = """from utils import run_benchmarks
@@ -110,6 +112,24 @@ if __name__ == "__main__":
             x_values=[64], extra_benchmark_configs=[{"B": 3}])
 """
 LIGER_MS = {"liger": 0.1, "torch": 0.4}
+LIGER_KERNEL = f"""import os, torch
+def launch(provider):
+    torch.launched.append({LIGER_MS}[provider] * SCALE * float(os.getenv("SLOW_CARD", 1)))
+"""
+TRITON_TESTING = """import os, torch
+def do_bench(fn):
+    fn()
+    return torch.launched.pop() + float(os.getenv("HOST_MS", 0))
+"""
+TORCH = """from contextlib import nullcontext
+from types import SimpleNamespace as Some
+launched = []
+def events():
+    return [Some(device_type=1, time_range=Some(elapsed_us=(1e3 * t).__pos__)) for t in launched]
+profiler = Some(ProfilerActivity=Some(CUDA=1), profile=lambda **_: nullcontext(Some(events=events)))
+autograd = Some(DeviceType=Some(CUDA=1))
+cuda = Some(synchronize=lambda: None)
+"""
 
 
 def liger_row(provider, ms, x=8, stamp="2026-08-01 12:00:00", release="0.1.0", mode="forward"):
@@ -237,7 +257,10 @@ class Leaderboards:
     def _liger(self):
         rows = "".join(liger_row(provider, ms) for provider, ms in LIGER_MS.items())
         files = {
-            "src/liger_kernel/__init__.py": f"MS = {{k: v * SCALE for k, v in {LIGER_MS}.items()}}",
+            "src/liger_kernel/__init__.py": LIGER_KERNEL,
+            "src/triton/__init__.py": "",
+            "src/triton/testing.py": TRITON_TESTING,
+            "src/torch.py": TORCH,
             "benchmark/scripts/utils.py": LIGER_UTILS,
             "benchmark/scripts/benchmark_sums.py": LIGER_SCRIPT,
             "benchmark/data/all_benchmark_data.csv": LIGER_HEADINGS + rows,

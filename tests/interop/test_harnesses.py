@@ -93,6 +93,28 @@ def test_a_miss_is_measured_three_times(lab):
     assert len(lab.reruns(digest)) == 3
 
 
+def test_a_liger_miss_counts_only_if_the_kernels_alone_miss(lab):
+    digest = lab.runs["liger"][0]
+    rerun = f"rerun {digest} --harness liger {FLAGS['liger']} --env HOST_MS=0.3"
+    assert "0.4 ms against the run's 0.1, but its kernels took only 0.1" in lab(rerun, 1).stderr
+    assert lab.reruns(digest) == []
+    lab(f"{rerun} --env SLOW_CARD=2")
+    assert [each["stance"] for each in lab.reruns(digest)] == ["disagrees"] * 3
+
+
+def test_a_slow_card_stops_the_worker_before_it_doubts_every_run(lab):
+    done = lab.work("liger", "--until-idle --env SLOW_CARD=2 --max-broken 1", 1)
+    assert "1 job in a row did not agree" in done.stderr
+    assert sorted(len(lab.reruns(digest)) for digest in lab.runs["liger"]) == [0, 3]
+
+
+def test_a_crash_is_named_by_its_exception_and_not_by_the_advice_after_it(lab, tmp_path):
+    write(tmp_path / "crash.py", b"raise OSError('CUDA error: out of memory\\nFor debugging, ...')")
+    words = ("rerun", lab.runs["liger"][0], "--ledger", lab.ledger.folder, "--key", "lab.key")
+    done = run(KLEDGER, *words, "--", "python3", "crash.py", expect=1)
+    assert "no result: OSError: CUDA error: out of memory. " in done.stderr
+
+
 def test_code_with_another_digest_is_never_run_or_called_checked(lab, tmp_path):
     rerun = f"rerun {lab.runs['kernelbot'][0]}"
     write(tmp_path / "other.py", b"# Other code.\n")

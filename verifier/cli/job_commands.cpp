@@ -261,7 +261,7 @@ Commands job_commands() {
             {"--state", "FOLDER",
              "Where it keeps what it has tried (default: under $XDG_STATE_HOME)"},
             {"--poll", "TIME", "How often to look for new work (default: 1m)"},
-            {"--max-broken", "N", "Stop after N broken set-ups in a row (default: 3)"},
+            {"--max-broken", "N", "Stop after N broken jobs, or N misses, in a row (default: 3)"},
             {"--max-jobs", "N", "Stop after N jobs"},
             {"--check", nullptr,
              "Run nothing: say what is missing, and how many runs could be done"},

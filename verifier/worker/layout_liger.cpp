@@ -31,6 +31,14 @@ std::string script_of_kernel(const Archive& files, const std::string& kernel) {
   throw refused(code::not_found, "no script in benchmark/scripts measures {}", excerpt(kernel));
 }
 
+std::string heading_and_lines_with(std::string_view table, std::string_view wanted) {
+  std::string kept;
+  for (const std::string_view line : split(table, '\n')) {
+    if (kept.empty() || contains(line, wanted)) kept.append(line) += '\n';
+  }
+  return kept;
+}
+
 }  // namespace
 
 Layout lay_out_liger(const Clone& clone, const Job& job) {
@@ -38,7 +46,8 @@ Layout lay_out_liger(const Clone& clone, const Job& job) {
   for (const std::string& commit : clone.changes_of(liger_results)) {
     const auto& table = clone.file(commit, liger_results);
     if (!table || !contains(*table, stamp)) continue;
-    const std::vector<LigerRow> rows = liger_rows_in(Printed(*table, {liger_results}));
+    const std::vector<LigerRow> rows =
+        liger_rows_in(Printed(heading_and_lines_with(*table, stamp), {liger_results}));
     const auto row =
         std::ranges::find_if(rows, [&](const LigerRow& each) { return each.is_original_of(job); });
     if (row == rows.end()) continue;
@@ -52,7 +61,8 @@ Layout lay_out_liger(const Clone& clone, const Job& job) {
         fmt::format("Metadata-Version: 2.1\nName: liger-kernel\nVersion: {}\n", row->release);
     return {std::move(files),
             liger_script,
-            {script, row->kernel, row->provider, row->pass, row->x_name, row->x, row->config},
+            {script, row->kernel, row->provider, row->pass, row->x_name, row->x, row->config,
+             fmt::format("{}", row->ms)},
             {},
             commit};
   }

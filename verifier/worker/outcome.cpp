@@ -1,5 +1,9 @@
 #include "verifier/worker/outcome.hpp"
 
+#include <algorithm>
+
+#include <re2/re2.h>
+
 #include "ledger/base/errors.hpp"
 #include "ledger/base/text.hpp"
 #include "ledger/json/print.hpp"
@@ -39,7 +43,14 @@ std::string HarnessOutcome::str() const {
 std::string HarnessOutcome::ending() const {
   if (timed_out) return "the harness timed out";
   if (overflowed) return "the harness printed too much";
-  const std::string_view last = split(trim(errors), '\n').back();
+  // torch follows the line of an exception with several of advice.
+  static const RE2 exception(R"([\w.]*(?:Error|Exception): .*)");
+  const std::vector<std::string_view> lines = split(trim(errors), '\n');
+  const auto oldest = lines.rbegin() + std::min<std::ptrdiff_t>(std::ssize(lines), 8);
+  const auto raised = std::find_if(lines.rbegin(), oldest, [](std::string_view line) {
+    return RE2::FullMatch(line, exception);
+  });
+  const std::string_view last = raised != oldest ? *raised : lines.back();
   return fmt::format("the harness exited with {} and reported no result{}{}", status,
                      last.empty() ? "" : ": ", first_characters(last, 200));
 }

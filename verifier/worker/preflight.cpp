@@ -53,8 +53,7 @@ Assertions require_right_card(const Job& job, const Machine& machine, Assertions
   const Json used = hardware_for(job, Json::object({{"product", machine.card}}), asserted, true);
   const CardForm form = form_in(used["formFactor"].text());
   const CardForm runs_form = form_in(wanted["formFactor"].text());
-  const bool is_other_form = form != runs_form && std::min(form, runs_form) != CardForm::unstated;
-  if (used["product"] != wanted["product"] || is_other_form)
+  if (used["product"] != wanted["product"] || forms_differ(form, runs_form))
     throw refused(
         code::bad_job, "this machine has {}, and the run is on {}", excerpt(machine.card),
         excerpt(trim(fmt::format("{} {}", wanted["product"].text(), name_of(runs_form)))));

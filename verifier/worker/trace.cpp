@@ -124,15 +124,10 @@ void require_understood(const Trace& trace, const MeasuredCase& measured) {
 // Both harnesses write the machine's local time, with no zone.
 std::optional<Time> time_of(const Trace& trace, std::optional<Milliseconds> utc_offset) {
   const std::string written = text_of(member_of(trace.object->json, "evaluation"), "timestamp");
-  std::string_view stamp = written;
-  if (const auto utc = parse_time(stamp)) return utc;
-  auto offset = stamp.size() > 6 ? parse_utc_offset(stamp.substr(stamp.size() - 6)) : std::nullopt;
-  if (offset) stamp.remove_suffix(6);
-  if (!offset) offset = utc_offset;
-  if (!offset || stamp.empty()) return std::nullopt;
-  const auto local = parse_time(std::string(stamp) + 'Z');
-  if (!local) throw trace.error("its timestamp " + excerpt(written) + " cannot be read");
-  return *local - *offset;
+  const auto time = parse_local_time(written, utc_offset);
+  if (!time && utc_offset && !written.empty())
+    throw trace.error("its timestamp " + excerpt(written) + " cannot be read");
+  return time;
 }
 
 void take_environment(Reading& reading, const Traces& traces) {

@@ -162,10 +162,10 @@ class UnattendedWorker {
 
   void attempt(const Job& job) {
     // One wrong case fails all of its suite's runs, and says no more of the card than one does.
-    if (failures_in_a_row_ >= options_.most_broken && suite_.outcomes.empty()) {
+    if (misses_in_a_row_ >= options_.most_broken && suite_.outcomes.empty()) {
       throw refused(code::stopped,
-                    "the harness has reported {} in a row; check the set-up before it submits more",
-                    counted(failures_in_a_row_, "failure"));
+                    "{} in a row did not agree; check the set-up before it submits more",
+                    counted(misses_in_a_row_, "job"));
     }
     const Digest run = job.original();
     const std::string starts = spool_->read(run, "starts").value_or("");
@@ -180,9 +180,9 @@ class UnattendedWorker {
     spool_->write(run, "job.json", pretty(job.json()));
     spool_->write(run, "starts", starts + format_time(now()) + '\n');
     const bool is_measured = !suite_.outcomes.empty();
-    if (const auto failed = commit(run, &job); failed && !is_measured)
-      // A faulty card gives wrong answers too, and would put one run after another in doubt.
-      failures_in_a_row_ = *failed ? failures_in_a_row_ + 1 : 0;
+    // A faulty or throttled card misses too, and would put one run after another in doubt.
+    if (const auto missed = commit(run, &job); missed && !is_measured)
+      misses_in_a_row_ = *missed ? misses_in_a_row_ + 1 : 0;
   }
 
   HarnessOutcome measure(const Job& job, std::size_t earlier) {
@@ -203,8 +203,8 @@ class UnattendedWorker {
     return outcome;
   }
 
-  // Returns whether the run failed, if anything was submitted. With no `job` at hand, it goes only
-  // as far as the spool's files take it.
+  // Returns whether the first measurement missed, if anything was submitted. With no `job` at hand,
+  // it goes only as far as the spool's files take it.
   std::optional<bool> commit(const Digest& run, const Job* job) {
     if (!spool_->read(run, "submission.json") && !sign(run, job)) return std::nullopt;
     std::vector<Submission> submissions;
@@ -234,7 +234,7 @@ class UnattendedWorker {
     for (std::size_t i = 0; i < receipts.size(); ++i)
       log_line("{} is submitted at index {}: {}", run.str(), receipts[i].position,
                result_of(submissions[i]).result());
-    return !std::ranges::all_of(submissions, &Facts::passed, result_of);
+    return submissions.size() > 1;
   }
 
   // Returns false, having set the run aside, if an outcome says nothing about the run itself.
@@ -314,7 +314,7 @@ class UnattendedWorker {
   std::chrono::steady_clock::time_point second_look_due_;
   std::uint64_t started_ = 0;
   WorkDone done_;
-  std::uint64_t failures_in_a_row_ = 0;
+  std::uint64_t misses_in_a_row_ = 0;
 };
 
 }  // namespace

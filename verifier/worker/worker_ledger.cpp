@@ -63,12 +63,11 @@ std::vector<Json> WorkerLedger::runs_on(const std::string& product,
                      {"limit", "1000"}};
     query.insert(filters.begin(), filters.end());
     std::vector<Json> rows;
-    while (true) {
-      const Json page = client.ledger().get_json("/v1/runs", query);
+    client.ledger().read_pages("/v1/runs", query, [&](const Json& page) {
       std::ranges::copy(page["runs"].items(), std::back_inserter(rows));
-      if (!page["next"].is_text()) return rows;
-      query["cursor"] = page["next"].text();
-    }
+      return true;
+    });
+    return rows;
   });
 }
 
