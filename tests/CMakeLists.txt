@@ -28,11 +28,15 @@ foreach(tag repack recovery commit erasure failover kill fleet edges packs flips
 endforeach()
 
 add_test(NAME unit COMMAND kledger_tests [unit])
+# A cap on memory leaves no room for ASan's shadow.
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")
+  set(left_out ~[memory])
+endif()
 foreach(source IN LISTS sources)
   file(STRINGS ${source} end_to_end REGEX "\\[e2e\\]" LIMIT_COUNT 1)
   if(end_to_end)
     cmake_path(GET source STEM name)
-    add_test(NAME ${name} COMMAND kledger_tests --filenames-as-tags "[#${name}][e2e]")
+    add_test(NAME ${name} COMMAND kledger_tests --filenames-as-tags "[#${name}][e2e]${left_out}")
   endif()
 endforeach()
 
