@@ -25,6 +25,11 @@ template <class... Args>
   return {Failure::usage, code::usage, fmt::format(text, std::forward<Args>(args)...)};
 }
 
+/// The same cause, where it proves nothing about what was to be checked.
+[[nodiscard]] inline Error as_uncheckable(const Error& error) {
+  return {Failure::uncheckable, error.code(), error.what()};
+}
+
 /// For a version that a later release may define. It is never a sign of tampering.
 [[nodiscard]] inline Error upgrade_needed(const std::string& what) {
   return uncheckable(code::upgrade_needed, "{} is unknown to this release; upgrade kledger", what);

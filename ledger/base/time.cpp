@@ -79,6 +79,19 @@ std::optional<Milliseconds> parse_utc_offset(std::string_view text) {
   return behind ? -*offset : *offset;
 }
 
+std::optional<Time> parse_local_time(std::string_view text,
+                                     std::optional<Milliseconds> usual_offset) {
+  if (const auto utc = parse_time(text)) return utc;
+  constexpr std::size_t offset_bytes = 6;
+  const auto own = text.size() > offset_bytes
+                       ? parse_utc_offset(text.substr(text.size() - offset_bytes))
+                       : std::nullopt;
+  if (own) text.remove_suffix(offset_bytes);
+  const auto offset = own ? own : usual_offset;
+  const auto local = parse_time(replace_all(text, " ", "T") + 'Z');
+  return local && offset ? std::optional(*local - *offset) : std::nullopt;
+}
+
 std::optional<Milliseconds> parse_interval(std::string_view text) {
   constexpr std::array<std::pair<std::string_view, std::int64_t>, 6> units{
       {{"ms", 1}, {"s", 1000}, {"m", 60'000}, {"h", 3'600'000}, {"d", 86'400'000}, {"", 1000}}};

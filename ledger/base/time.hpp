@@ -24,6 +24,10 @@ std::optional<Time> parse_time(std::string_view text);
 /// `Z`, `UTC`, `+hh:mm` or `-hh:mm`, as the amount by which local time is ahead of UTC.
 std::optional<Milliseconds> parse_utc_offset(std::string_view text);
 
+/// As parse_time(), but a time may end in an offset, or have no zone and be in `usual_offset`.
+std::optional<Time> parse_local_time(std::string_view text,
+                                     std::optional<Milliseconds> usual_offset);
+
 /// A whole number with `ms`, `s`, `m`, `h` or `d`; a bare number counts seconds.
 std::optional<Milliseconds> parse_interval(std::string_view text);
 

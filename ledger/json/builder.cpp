@@ -112,7 +112,13 @@ std::string JsonBuilder::path() const {
 }
 
 void JsonBuilder::mark_line() {
-  if (lines_ != nullptr) lines_->emplace(path(), line_);
+  if (lines_ == nullptr) return;
+  // Each path repeats the keys above it, so values under very long ones get their ancestor's line.
+  constexpr std::size_t most_key_bytes = 256;
+  std::size_t key_bytes = 0;
+  for (const Container& container : open_)
+    key_bytes += container.has_key ? container.members.back().first.size() : 0;
+  if (key_bytes <= most_key_bytes) lines_->emplace(path(), line_);
 }
 
 const Json& JsonBuilder::place(Json value) {

@@ -43,6 +43,10 @@ std::optional<std::string> likely_cause(std::string_view text, std::size_t read)
   }
   if (from_error.starts_with("//") || from_error.starts_with("/*") || from_error.starts_with('#'))
     return "a comment, which JSON does not allow; remove it";
+  if ((from_error.starts_with('}') || from_error.starts_with(']')) &&
+      trim(text.substr(0, text.size() - from_error.size())).ends_with(','))
+    return fmt::format("a comma before this {}, which JSON does not allow; remove it",
+                       from_error[0]);
   if (from_error.starts_with("\u00a0")) return "a no-break space; replace it with a plain one";
   if (const auto bad = find_invalid_utf8(text); bad && *bad < read) {
     return "a byte that is not UTF-8; save the file as UTF-8, not in a legacy code page";

@@ -30,7 +30,8 @@ std::string ask_agent(std::string_view request) {
   const Descriptor agent(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
   if (path.empty() ||
       ::connect(agent.number(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) {
-    throw no_agent("this key signs through ssh-agent, and none answers at SSH_AUTH_SOCK");
+    throw no_agent(
+        "a public or locked key signs only through ssh-agent, and none answers at SSH_AUTH_SOCK");
   }
   agent.write_all(sized(request, 4), path);
   std::string reply;

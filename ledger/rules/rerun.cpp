@@ -111,8 +111,7 @@ class Judge {
     require(wanted->architecture == "unknown" || used->architecture == wanted->architecture,
             RerunFlaw::architecture_mismatch);
     const bool is_stated = wanted->form != CardForm::unstated;
-    require(!has_rules_2_ || !is_stated || used->form == CardForm::unstated ||
-                used->form == wanted->form,
+    require(!has_rules_2_ || !forms_differ(used->form, wanted->form),
             RerunFlaw::form_factor_mismatch);
     // A run that does not say was most likely on the usual card, which is SXM.
     is_hardware_sure_ = used->form == wanted->form || (!is_stated && used->form == CardForm::sxm);

@@ -27,6 +27,7 @@ struct LedgerFolder {
 
   /// May be a link to a folder elsewhere.
   [[nodiscard]] Path secrets() const { return root / "private"; }
+  [[nodiscard]] bool has_secrets() const { return is_present(secrets()); }
   [[nodiscard]] Path maintainer_key() const { return secrets() / "maintainer.key"; }
   [[nodiscard]] Path signer_state() const { return secrets() / "signer-state.json"; }
 };

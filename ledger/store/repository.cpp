@@ -225,9 +225,10 @@ std::string run_git(const Command& command) {
                       "the remote wants a login, and git has none for it; see `git help "
                       "credentials`");
   if (contains(outcome.errors, "mismatched algorithms")) throw sha256_repository("the remote");
-  throw uncheckable(
-      code::git_error, "git failed: {}",
-      outcome.timed_out ? "it took too long" : first_characters(trim(outcome.errors), 600));
+  throw uncheckable(code::git_error, "git failed: {}",
+                    outcome.timed_out
+                        ? "it took too long"
+                        : replace_all(first_characters(trim(outcome.errors), 600), "\n", " "));
 }
 
 }  // namespace kledger

@@ -132,7 +132,7 @@ Command Sandbox::enclose(Command command) const {
 }
 
 void require_sandbox(std::string_view consequence, const std::vector<std::string>& launcher) {
-  std::string why = "bubblewrap is not installed";
+  std::string why = "bubblewrap is not installed, or not on PATH";
   try {
     Command trial = Sandbox().enclose({.arguments = {"true"}});
     if (!launcher.empty()) why = launcher.front() + " is not installed";

@@ -117,7 +117,8 @@ bool has_utf16_mark(std::string_view bytes) {
 
 std::string decode_text(std::string bytes, const std::string& label) {
   if (bytes.starts_with("%PDF-")) {
-    throw refused(code::bad_encoding, "{} is a PDF, which only `kledger verify` reads", label);
+    throw refused(code::bad_encoding, "{} is a PDF, which is read only as a paper to verify",
+                  label);
   }
   if (has_utf16_mark(bytes)) bytes = from_utf16(bytes, label);
   if (bytes.starts_with("\ufeff")) bytes.erase(0, 3);

@@ -1,6 +1,7 @@
 #include "ledger/writer/create.hpp"
 
 #include "ledger/base/errors.hpp"
+#include "ledger/base/text.hpp"
 #include "ledger/json/parse.hpp"
 #include "ledger/json/print.hpp"
 #include "ledger/keyring/key_file.hpp"
@@ -54,8 +55,9 @@ Json default_policy() {
 
 void create_ledger(const LedgerFolder& folder, const std::string& origin, const Json& rules,
                    const Path& secrets) {
-  if (!is_note_name(origin))
-    throw bad_usage("an origin is a name such as example.org/kernels, with no space and no plus");
+  if (!is_note_name(origin) || contains(origin, "://"))
+    throw bad_usage(
+        "an origin is a name such as example.org/kernels, with no https://, no space and no plus");
   require_vacant(folder.root);
   if (!secrets.empty()) require_vacant(secrets);
   make_folders(folder.root);

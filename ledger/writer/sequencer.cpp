@@ -133,7 +133,7 @@ std::optional<Error> Sequencer::with_writer(const std::function<void(Writer&)>& 
     });
   } catch (const Error& error) {
     // Whatever the writer objects to in its own ledger, the submission is not to blame.
-    trouble = Error(Failure::uncheckable, error.code(), error.what());
+    trouble = as_uncheckable(error);
   } catch (const std::exception& error) {
     trouble = uncheckable(code::io_error, "{}", error.what());
   }

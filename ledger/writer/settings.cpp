@@ -2,6 +2,7 @@
 
 #include "ledger/base/errors.hpp"
 #include "ledger/base/text.hpp"
+#include "ledger/json/parse.hpp"
 #include "ledger/json/plain.hpp"
 #include "ledger/system/logins.hpp"
 
@@ -21,6 +22,13 @@ void read_setting(const std::string& name, const PlainJson& value, Settings& set
                 "`witnessTimeoutMs` from 1 to 60000");
 }
 
+Error why_not_json(const std::string& text) try {
+  parse_json(text);
+  return refused(code::bad_settings, "it is not JSON");
+} catch (const Error& error) {
+  return refused(code::bad_settings, "{}", error.what());
+}
+
 }  // namespace
 
 Settings Settings::read(const LedgerFolder& folder) {
@@ -28,6 +36,7 @@ Settings Settings::read(const LedgerFolder& folder) {
   std::string place = folder.settings();
   try {
     const std::string text = read_file_if_any(folder.settings()).value_or("{}");
+    if (!PlainJson::accept(text)) throw why_not_json(text);
     for (const auto& [name, value] : PlainJson::parse(text).get<PlainJson::object_t>()) {
       place = fmt::format("{}: {}", folder.settings().string(), excerpt(name));
       read_setting(name, value, settings);

@@ -33,6 +33,7 @@ TEST_CASE("A mistake in a policy file is named by its place in that file", "[e2e
       {R"({"keys": {"name": "a"}})", "p.json:1: $.keys: "},
       {"{\n\"tolerence\": 1}", "p.json:2: $.tolerence: unknown field"},
       {R"({"threshold": 5})", "a threshold of 5 needs"},
+      {R"({"keys": [{"name": "a", "role": []}]})", "$.keys[0].role: unknown field"},
       {"[1]", "p.json:1: $: expected an object"}};
   for (const auto& [text, cause] : mistakes) {
     file("p.json", text);
@@ -44,6 +45,61 @@ TEST_CASE("A mistake in a policy file is named by its place in that file", "[e2e
   }
   CHECK(box({"init", "N", "--origin", origin, "--policy", file("p.json", R"({"format": 9})")})
             .outcome() == "3 UPGRADE_NEEDED");
+}
+
+TEST_CASE("A mistyped file is never taken for text, though its name has a space", "[e2e]") {
+  const Workspace box;
+  box.init({protocol()});
+  const std::string paper = file("good.md", "See " + digest(protocol()).str() + ".\n");
+  box.ok({"verify", paper});
+  for (const char* missing : {"My appendix.tex", "MY APPENDIX.PDF", "my appendices"})
+    check_blames(box({"verify", paper, missing}), fmt::format("cannot open {}", missing));
+  check_blames(box({"verify", "my paper.tex"}), "cannot open my paper.tex");
+  box.ok({"verify", "See " + digest(protocol()).str() + " in table.a"});
+}
+
+TEST_CASE("An address is neither a folder nor an origin", "[e2e]") {
+  const Workspace box;
+  box.init({});
+  check_blames(box({"mirror", "L", "http://127.0.0.1:1", "--trust", "L/trust"}), "DIR is a folder");
+  check_blames(box({"export", "https://example.org/copy"}), "DIR is a folder");
+  check_blames(box({"init", "N", "--origin", "https://example.org/n"}), "with no https://");
+  CHECK(!is_present("http:"));
+}
+
+TEST_CASE("A first mirror that failed can be tried again in its folder", "[e2e]") {
+  const Workspace box;
+  box.init({});
+  box.ok({"init", "N", "--origin", "example.org/other"});
+  check_blames(box({"mirror", "nowhere", "M", "--trust", "N/trust"}), "no file or folder nowhere");
+  check_blames(box({"mirror", "L", "M", "--trust", "N/trust"}), "UNTRUSTED_CHECKPOINT");
+  box.ok({"mirror", "L", "M", "--trust", "L/trust"});
+  check_blames(box({"mirror", "N", "M", "--trust", "N/trust"}), "WRONG_GENESIS");
+}
+
+TEST_CASE("A static copy that is kept in git is not accused of withholding content", "[e2e]") {
+  const Workspace box;
+  box.init({protocol()});
+  box.ok({"import", "--artifact", file("log.txt", "A fictional log")});
+  box.ok({"export", "site", "--proofs"});
+  REQUIRE(
+      kledger::run(
+          Command{
+              .arguments = {"sh", "-c",
+                            "cd site && git init -qb main && git add -A && git -c user.name=a -c "
+                            "user.email=a@example.org commit -qm copy && git clone -q --bare . "
+                            "../site.git"}})
+          .succeeded());
+  box.ok({"mirror", "site", "M", "--trust", "L/trust"});
+  check_blames(box({"mirror", "site.git", "N", "--trust", "L/trust"}), "keeps a static copy");
+}
+
+TEST_CASE("A comma at the end of a list or object is named", "[e2e]") {
+  const Workspace box;
+  box.init({});
+  check_blames(box({"import", file("c.json", "[{},\n]")}), ":2: $[1]: a comma before this ]");
+  file("L/settings.json", R"({"witnessTimeoutMs": 5, })");
+  check_blames(box({"heartbeat"}), "a comma before this }");
 }
 
 TEST_CASE("A comment in JSON is named as one", "[e2e]") {

@@ -72,7 +72,7 @@ TEST_CASE("An objection outlasts a restart and the witness's outage, until it co
   box.mood = Witnessed::Mood::cosigns;
   CHECK(box.write() == "0");
 
-  box.file("L/witness-objections.json", "");
+  file("L/witness-objections.json", "");
   CHECK(box.write() == "1 BAD_JSON");
 }
 

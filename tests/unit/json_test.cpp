@@ -1,4 +1,5 @@
 #include "ledger/base/bytes.hpp"
+#include "ledger/base/time.hpp"
 #include "ledger/json/yaml.hpp"
 #include "tests/support/test.hpp"
 #include "tests/support/workspace.hpp"
@@ -116,6 +117,24 @@ TEST_CASE("YAML is read by the 1.2 core schema", "[unit]") {
       {"a: \"\\ud800\"", "BAD_YAML"},
       {"a: [1", "BAD_YAML"}};
   for (const auto& one : cases) CHECK(code_of([&] { parse_yaml(one.first, {}); }) == one.second);
+}
+
+TEST_CASE("A long key is not copied for each value below it", "[unit]") {
+  LineMap lines;
+  const std::string key(1000, 'k');
+  parse_json_carefully(fmt::format("{{\"a\":\n{{\"{}\": [\n1, 2, 3]}}}}", key), {}, &lines);
+  CHECK(lines.size() == 2);
+  CHECK(line_of(lines, "$.a." + key + "[2]") == 1);
+}
+
+TEST_CASE("A local time is in its own zone, or else in the usual one", "[unit]") {
+  const std::chrono::hours usual(2);
+  const auto noon = parse_time("2026-08-01T12:00:00Z");
+  for (const char* text :
+       {"2026-08-01T12:00:00Z", "2026-08-01T07:00:00-05:00", "2026-08-01 14:00:00"})
+    CHECK(parse_local_time(text, usual) == noon.value());
+  CHECK(!parse_local_time("2026-08-01T14:00:00", std::nullopt));
+  CHECK(!parse_local_time("noon", usual));
 }
 
 TEST_CASE("Base64 has one strict spelling", "[unit]") {

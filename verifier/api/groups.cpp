@@ -55,24 +55,24 @@ RowRanks::Ranked RowRanks::of(const Summary& run) {
                                 : readable_result(run.facts)};
 }
 
-std::vector<Setback> setbacks_since(const Summary& then, const View& log) {
+std::vector<Mishap> mishaps_since(const Summary& then, const View& log) {
   const auto record = find_standing(log, then.digest);
   if (!record) return {{"revoked", std::string(Absent{then.first}.reason()), true}};
   const Summary now = summarise(log, *record);
-  std::vector<Setback> setbacks;
+  std::vector<Mishap> mishaps;
   if (now.lifecycle.retraction && !then.lifecycle.retraction)
-    setbacks.push_back({"retracted", now.lifecycle.retraction->reason, true});
+    mishaps.push_back({"retracted", now.lifecycle.retraction->reason, true});
   if (now.lifecycle.supersession && !then.lifecycle.supersession)
-    setbacks.push_back({"superseded", now.lifecycle.supersession->reason, false});
+    mishaps.push_back({"superseded", now.lifecycle.supersession->reason, false});
   const std::vector<Doubt> earlier = doubts_about(then);
   for (const Doubt& doubt : doubts_about(now)) {
     const auto is_same = [&](const Doubt& old) {
       return old.label == doubt.label && old.about == doubt.about;
     };
     if (std::ranges::none_of(earlier, is_same))
-      setbacks.push_back({doubt.label, doubt.reason, doubt.is_grave()});
+      mishaps.push_back({doubt.label, doubt.reason, doubt.is_grave()});
   }
-  return setbacks;
+  return mishaps;
 }
 
 }  // namespace kledger

@@ -69,13 +69,13 @@ class RowRanks {
 };
 
 /// What has come to speak against a run since an earlier size of the log.
-struct Setback {
+struct Mishap {
   std::string label;  ///< "retracted", or a doubt's.
   std::string reason;
   bool is_grave;
 };
 
 /// Compares `then`, a summary from an earlier size, with what `log` says now.
-std::vector<Setback> setbacks_since(const Summary& then, const View& log);
+std::vector<Mishap> mishaps_since(const Summary& then, const View& log);
 
 }  // namespace kledger

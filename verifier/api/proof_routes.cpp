@@ -16,7 +16,7 @@ std::unique_ptr<const ProvableLog> witnessed_for(const ProvableLog& log, const R
 }
 
 std::optional<StoredRecord> standing_record(const View& log, const Ref& ref) {
-  const auto digest = ref.form() == Ref::Form::id ? find_id(log, ref.text()) : ref.digest();
+  const auto digest = find_digest(log, ref);
   return digest ? find_standing(log, *digest) : std::nullopt;
 }
 

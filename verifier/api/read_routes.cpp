@@ -75,7 +75,7 @@ bool has_long_lists(const Ledger& ledger, const Request& request, Extras extras)
   if (extras == Extras()) return false;
   const MeteredSnapshot log(ledger.index(), request);
   const Ref ref = require_complete(log, Ref::parse(request.text("ref")));
-  const auto digest = ref.form() == Ref::Form::id ? find_id(log, ref.text()) : ref.digest();
+  const auto digest = find_digest(log, ref);
   const auto record = digest ? find_record(log, *digest) : std::nullopt;
   if (!record) return false;
   const auto is_long = [&log](const LookupKey& key) {

@@ -61,8 +61,8 @@ Response get_group(const Snapshot& log, const Request& request) {
 
   PlainJson out = group;
   for (std::size_t i = 0; found.size < log.size() && i < group.runs.size(); ++i) {
-    for (const Setback& setback : setbacks_since(group.runs[i], log))
-      out["runs"][i]["since"].push_back({{"label", setback.label}, {"reason", setback.reason}});
+    for (const Mishap& mishap : mishaps_since(group.runs[i], log))
+      out["runs"][i]["since"].push_back({{"label", mishap.label}, {"reason", mishap.reason}});
   }
   out.update({{"asOf", AsOf::end_of(then)},
               {"runCount", total},

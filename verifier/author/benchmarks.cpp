@@ -23,15 +23,6 @@ Reading failure_of(const std::string& why) {
   return {.status = "runtime_error", .complaint = why};
 }
 
-// A time with no zone is taken as UTC, as KernelIndex takes it, unless the author gives the zone.
-std::optional<Time> time_written(std::string_view stamp, Milliseconds utc_offset) {
-  const auto own =
-      parse_utc_offset(stamp.substr(stamp.size() - std::min<std::size_t>(stamp.size(), 6)));
-  if (own) stamp = stamp.substr(0, stamp.size() - std::min<std::size_t>(stamp.size(), 6));
-  const auto local = parse_time(replace_all(stamp, " ", "T") + 'Z');
-  return local ? std::optional(*local - own.value_or(utc_offset)) : parse_time(stamp);
-}
-
 // Each repetition gives its mean. Of several, the median is taken, or else the file's own.
 Reading google_benchmark_time(const std::vector<const PlainJson*>& rows) {
   std::map<std::string, std::vector<double>> times;
@@ -64,7 +55,7 @@ Benchmarks google_benchmarks(const PlainJson& file, Milliseconds utc_offset) {
     all.push_back({name, google_benchmark_time(rows), "Google Benchmark",
                    text_of(context, "library_version"),
                    contains(name, "/manual_time") ? "manual" : "wall_clock"});
-    all.back().reading.observed_at = time_written(text_of(context, "date"), utc_offset);
+    all.back().reading.observed_at = parse_local_time(text_of(context, "date"), utc_offset);
   }
   return all;
 }
@@ -126,7 +117,7 @@ Benchmarks liger_benchmarks(const std::vector<LigerRow>& rows, const Job& job,
     Reading reading = row.ms > 0 ? time_of(row.ms * 1e6, "median")
                                  : failure_of(row.place.str() + " has no positive median");
     reading.hardware.set_if_given("product", row.gpu);
-    reading.observed_at = time_written(row.timestamp, utc_offset);
+    reading.observed_at = parse_local_time(row.timestamp, utc_offset);
     all.push_back({fmt::format("{} {} {} {}={} {} {}", row.kernel, row.provider, row.pass,
                                row.x_name, row.x, row.config, row.timestamp),
                    std::move(reading), "Liger-Kernel benchmark", "", "device_events"});

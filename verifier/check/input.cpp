@@ -19,14 +19,16 @@ namespace {
 
 constexpr std::size_t most_archive_bytes = 128 * limits::mib;
 
-Error as_unreadable(const Error& error) {
-  return {Failure::uncheckable, error.code(), error.what()};
-}
-
-bool names_a_file(const std::string& word) {
+// A file's name may have spaces. To take a mistyped one for text would pass what was never read.
+bool names_a_file(const std::string& word, bool is_alone) {
+  if (contains(word, "://") || contains(word, "\n")) return false;
   const std::string extension = Path(word).extension();
-  return !contains(word, "://") && extension.size() > 1 && extension.size() <= 11 &&
-         is_lower(extension[1]) && words(word).size() == 1;
+  const bool has_extension =
+      extension.size() > 1 && extension.size() <= 11 && is_lower(extension[1]);
+  if (words(word).size() <= 1) return has_extension;
+  const bool may_be_claim = word.find_first_of("[\\@") != std::string::npos;
+  return (has_extension || (!is_alone && !may_be_claim)) &&
+         !has_anything_to_check({.content = word});
 }
 
 // A site or a clone has a front page or a README of its own, which is no paper unless it cites.
@@ -53,7 +55,7 @@ Input read_file_of(const Path& file, const Path& project) {
     try {
       return raw(out);
     } catch (const Error& error) {
-      throw as_unreadable(error);
+      throw as_uncheckable(error);
     }
   };
   std::string bytes;
@@ -97,9 +99,9 @@ Input read_archive(std::string_view bytes, const std::string& label) {
 
 }  // namespace
 
-Input Input::of_word(const std::string& word) {
+Input Input::of_word(const std::string& word, bool is_alone) {
   if (BoardEntry::read(word) && !is_present(word)) return {Form::name, word};
-  if (word != "-" && !is_present(word) && !names_a_file(word)) {
+  if (word != "-" && !is_present(word) && !names_a_file(word, is_alone)) {
     const bool is_name = words(word).size() <= 1 && (Ref::read(word) || !contains(word, "://"));
     return {is_name ? Form::name : Form::content, word};
   }
@@ -122,7 +124,7 @@ Input Input::of_path(const std::string& path) try {
     require_inside(file, absolute(file).parent_path());
   return read_file_of(path, {});
 } catch (const Error& error) {
-  throw as_unreadable(error);
+  throw as_uncheckable(error);
 }
 
 Input Input::of_bytes(std::string bytes, const std::string& file, PaperFolder folder) {
@@ -139,6 +141,8 @@ Input Input::of_bytes(std::string bytes, const std::string& file, PaperFolder fo
 
 std::vector<Checkpoint> read_checkpoints(const std::string& name) {
   Input input = Input::of_path(name);
+  if (is_binary_paper(input.content))
+    throw bad_usage("{} holds no checkpoint, proof or receipt", name);
   std::set<std::string> notes;
   if (input.unread || trim(input.content).starts_with('{')) {
     read_proofs(std::move(input.content), input.unread, input.file, [&](const Json& json) {

@@ -22,8 +22,9 @@ struct Input {
   ByteSource unread{};  ///< If set, `content` is only the start of a file of proofs.
   std::vector<std::string> warnings{};
 
-  /// Takes a record's name, a citation, a file, a folder, or `-` for standard input.
-  static Input of_word(const std::string& word);
+  /// Takes a record's name, a citation, a file, a folder, or `-` for standard input. Unless it
+  /// `is_alone`, text that cites nothing is taken for a file's name.
+  static Input of_word(const std::string& word, bool is_alone);
 
   /// Reads a file, the paper in a folder, or standard input for `-`. What cannot be read proves
   /// nothing, so this throws no refusal.

@@ -144,8 +144,7 @@ std::vector<CitationWriter::Macro> CitationWriter::macros_of(const Present& reco
   }
   if (const auto factor = speedup_of(record); factor && *factor > 0)
     macros.push_back({"Speedup", to_fixed(*factor, 2) + "\\ensuremath{\\times}"});
-  if (const auto score = record.spec["sourceNative"]["metrics"]["sol_score"].number();
-      score && *score >= 0)
+  if (const auto score = score_of(record).number(); score && *score >= 0)
     macros.push_back({"Score", to_fixed(*score, 4)});
   if (record.run && !record.run->hardware.empty())
     macros.push_back({"Hardware", tex_text(printable(record.run->hardware))});

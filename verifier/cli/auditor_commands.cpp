@@ -83,7 +83,8 @@ int verify(Session& session) {
       format != "text" && (format != "github" || session.wants_json()))
     throw bad_usage("--format is text or github, and does not go with --json");
   std::vector<Input> inputs;
-  for (const std::string& word : arguments.list("WHAT")) inputs.push_back(Input::of_word(word));
+  const std::vector<std::string> given = arguments.list("WHAT");
+  for (const std::string& word : given) inputs.push_back(Input::of_word(word, given.size() == 1));
   const Input& first = inputs.front();
   ProgressBar progress("Checking records");
   std::size_t asked = 0;

@@ -11,7 +11,11 @@ namespace kledger {
 std::vector<std::string> Arguments::list(const std::string& name) const {
   std::vector<std::string> values = has(name) ? values_.at(name) : std::vector<std::string>();
   if (name == trailing_command) return values;
-  for (std::string& value : values) value = value == "/dev/stdout" ? "-" : set_login_aside(value);
+  for (std::string& value : values) {
+    value = value == "/dev/stdout" ? "-" : set_login_aside(value);
+    if (name == "DIR" && contains(value, "://"))
+      throw bad_usage("DIR is a folder on this machine, and not the address {}", value);
+  }
   return values;
 }
 

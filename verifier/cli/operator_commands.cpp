@@ -74,7 +74,7 @@ int export_ledger(Session& session) {
 
 int adopt(Session& session) {
   const auto& folder = session.ledger().location().folder();
-  if (!folder || !is_present(folder->secrets()))
+  if (!folder || !folder->has_secrets())
     throw bad_usage("pass --ledger a ledger folder that has its private/ folder");
   const TreeHead head = adopt_repository(*folder);
   if (!session.wants_json())

@@ -136,7 +136,7 @@ NoteKey next_log_key(Session& session) {
     return {session.origin(), NoteKey::Type::log, key};
   }
   const auto folder = session.ledger().location().folder();
-  if (!folder || !is_present(folder->secrets())) {
+  if (!folder || !folder->has_secrets()) {
     throw bad_usage(
         "a log key is made in the ledger's own folder; pass that to --ledger, or make the key "
         "there and pass its .pub file to --to");

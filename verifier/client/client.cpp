@@ -27,7 +27,7 @@ Connection& Client::ledger() {
   if (!has_ledger())
     throw bad_usage(
         "which ledger? Pass --ledger a folder, a clone or a URL, or set KLEDGER_LEDGER. If you "
-        "have no ledger, pass KernelIndex's catalog export, or its latest.json");
+        "have no ledger, give --ledger KernelIndex's catalog export, or its latest.json");
   if (!ledger_) {
     if (is_export()) export_ = UnsignedExport::open(options_.ledger);
     ledger_ =
@@ -52,8 +52,14 @@ Path Client::trust_file() {
 }
 
 const Trust& Client::trust() {
-  if (!trust_) trust_ = Trust::parse(read_text(trust_file()), trust_file());
-  return *trust_;
+  if (trust_) return *trust_;
+  std::string text;
+  try {
+    text = read_text(trust_file());
+  } catch (const Error& error) {
+    throw error.failure() == Failure::refused ? as_uncheckable(error) : error;
+  }
+  return *(trust_ = Trust::parse(text, trust_file()));
 }
 
 // A static host has no status, and saved proofs alone open no ledger.

@@ -68,6 +68,15 @@ std::optional<std::string> Connection::ask_server(const std::string& path,
   for (const auto& [name, value] : query)
     target += fmt::format("{}{}={}", target == path ? '?' : '&', name, percent_encode(value));
   HttpClient::Reply reply = server_->get_patiently(target);
+  // A daemon that has no status there was given one of its pages.
+  if (!is_daemon_ && reply.status == 404 && error_in(reply.body)) {
+    const HttpClient::Reply status = server_->get_patiently("/v1/status");
+    is_daemon_ = is_daemons_status(status);
+    if (status.status == 404 && error_in(status.body))
+      throw uncheckable(code::not_a_ledger,
+                        "{} is within a ledger's site; give the address of its front page",
+                        location_.name());
+  }
   throw_if_problem(reply);
   const bool is_api = path.starts_with("/v1/");
   const bool is_answer = reply.status == 200 && !reply.body.empty() &&
@@ -81,6 +90,10 @@ std::optional<std::string> Connection::ask_server(const std::string& path,
     static_host_ = StaticHost::find(location_.name());
   if (static_host_) return std::nullopt;
   if (is_answer) return std::move(reply.body);
+  if (!is_daemon_ && reply.status == 404)
+    throw uncheckable(code::server_error,
+                      "{} has neither a ledger's daemon nor a static copy: status 404",
+                      location_.name());
   throw bad_answer(*server_, reply);
 }
 
@@ -128,7 +141,7 @@ void Connection::begin_writing() {
     return;
   }
   const auto& folder = location_.folder();
-  if (!folder || !is_present(folder->secrets())) throw read_only_copy(location_);
+  if (!folder || !folder->has_secrets()) throw read_only_copy(location_);
   for (const auto deadline = now() + lock_patience; !lock_;) {
     if (const auto url = running_daemon(*folder)) {
       server_ = std::make_unique<HttpClient>(*url);

@@ -174,15 +174,24 @@ Json read_policy_file(const std::string& name) {
   };
   if (!settings.is_object())
     throw at(refused(code::bad_policy, "expected an object with the settings of a policy"), "$");
-  for (const Violation& violation : Policy::schema().check(settings)) {
-    if (violation.unknown_field || !is_excused(settings, violation.path.substr(2)))
-      throw at(refused(code::bad_policy, "{}", violation.message), violation.path);
+  // A misspelled field is also a missing one.
+  std::vector<Violation> violations = Policy::schema().check(settings);
+  std::ranges::stable_partition(violations, &Violation::unknown_field);
+  for (const auto& [path, message, is_unknown] : violations) {
+    if (is_unknown)
+      throw at(
+          refused(code::bad_policy, "{}; `kledger policy show --json` has every field", message),
+          path);
+    if (!is_excused(settings, path.substr(2)))
+      throw at(refused(code::bad_policy, "{}", message), path);
   }
   for (std::size_t i = 0; i < settings["keys"].items().size(); ++i) {
     try {
       PublicKey::parse(settings["keys"].items()[i]["key"].text());
     } catch (const Error& error) {
-      throw at(error, fmt::format("$.keys[{}].key", i));
+      throw at(refused(code::bad_key, "{}; `kledger policy add-key` takes a key's file in any form",
+                       error.what()),
+               fmt::format("$.keys[{}].key", i));
     }
   }
   return settings;

@@ -99,8 +99,7 @@ UnsignedExport UnsignedExport::open(const std::string& name) try {
   throw uncheckable(code::io_error, "cannot read back {}", folder.root.string());
 } catch (const Error& error) {
   // A bad export proves nothing about the paper.
-  throw Error(Failure::uncheckable, error.code(), error.what())
-      .at("cannot use the file given to --ledger as a catalog export");
+  throw as_uncheckable(error).at("cannot use the file given to --ledger as a catalog export");
 }
 
 bool UnsignedExport::has_left_out(const Ref& ref) const {

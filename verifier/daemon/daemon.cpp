@@ -8,6 +8,7 @@
 #include "ledger/store/repository.hpp"
 #include "ledger/system/interruption.hpp"
 #include "ledger/system/log.hpp"
+#include "ledger/system/process.hpp"
 #include "ledger/system/text_file.hpp"
 #include "verifier/api/read_routes.hpp"
 #include "verifier/api/receipt.hpp"
@@ -246,9 +247,15 @@ void serve(const Location& location, const Path& trust_file, DaemonOptions optio
            const std::function<void(const std::string&)>& on_ready) {
   if (location.is_remote())
     throw bad_usage("serve needs a ledger on this machine; `kledger mirror` makes one");
+  try {
+    std::ignore = find_program("git");
+  } catch (const Error& error) {
+    log_line("nobody can clone or mirror this ledger, and its packs cannot be merged: {}",
+             error.what());
+  }
   const auto& folder = location.folder();
   std::optional<WriterLock> lock;
-  if (folder && is_present(folder->secrets()) && !options.read_only)
+  if (folder && folder->has_secrets() && !options.read_only)
     lock.emplace(*folder, std::chrono::seconds(2));
   serve_through_rebuilds([&] {
     const Ledger ledger(location);

@@ -73,20 +73,23 @@ bool fails_only_what_it_lacks(const HttpClient& server) {
 }
 
 std::optional<std::string> git_remote_of(const std::string& upstream) {
+  if (is_url(upstream))
+    return upstream.ends_with(".git") ? upstream : git_remote_at(HttpClient(upstream));
   // This puts back any empty folders that a backup has dropped, which git would miss.
   if (holds_ledger(upstream)) std::ignore = Location(upstream);
   if (const LedgerFolder folder{upstream}; is_present(folder.repository()))
     return absolute(folder.repository());
+  if (!is_present(upstream) && !contains(upstream, ":"))
+    throw uncheckable(code::git_error, "there is no file or folder {} to mirror", upstream);
   if (upstream.ends_with(".git")) return upstream;
-  if (is_url(upstream)) return git_remote_at(HttpClient(upstream));
   const Path folder = upstream;
   if (std::error_code missing; is_regular_file(folder, missing) && !is_git_bundle(folder))
     throw uncheckable(
         code::git_error,
         "{} is a file, and not a git bundle; if it is an archive of a ledger, unpack it", upstream);
   if (!is_plain_copy(folder)) return upstream;
-  if (!is_present(folder / ".git")) return std::nullopt;
-  // A repository whose ids are SHA-256 only keeps the files. It is no clone of a ledger.
+  // A repository that holds a static copy, or whose ids are SHA-256, only keeps the files.
+  if (!is_present(folder / ".git") || is_present(folder / ".nojekyll")) return std::nullopt;
   const Outcome tip =
       run(git_command(folder / ".git", {"show-ref", "--verify", "--hash", main_ref}));
   const bool is_clone = tip.succeeded() && parse_object_id(trim(tip.output));

@@ -95,7 +95,7 @@ std::optional<Alarm> clear_fault(const LedgerFolder& folder) {
 // A mirror that has been given the keys is the ledger now, and follows nothing.
 std::optional<MirrorStatus> MirrorStatus::of(const Location& location) {
   const auto& folder = location.folder();
-  if (!folder || is_present(folder->secrets())) return std::nullopt;
+  if (!folder || folder->has_secrets()) return std::nullopt;
   return of(*folder);
 }
 

@@ -26,7 +26,7 @@ constexpr std::size_t packs_tolerated = 16;
 constexpr const char* plain_copy_mark = "from-plain-files";
 
 LedgerFolder prepared(const LedgerFolder& folder, const Path& trust_file) {
-  if (is_present(folder.secrets()))
+  if (folder.has_secrets())
     throw bad_usage("{} is a ledger that signs, and cannot also be a mirror", folder.root.string());
   const bool has_trust = is_present(folder.trust());
   if (!has_trust && !is_vacant(folder.root)) {
@@ -36,7 +36,10 @@ LedgerFolder prepared(const LedgerFolder& folder, const Path& trust_file) {
   if (!trust_file.empty()) {
     const std::string text = read_text(trust_file);
     const Digest genesis = Trust::parse(text, trust_file).genesis();
-    if (has_trust && Trust::parse(read_file(folder.trust()), folder.trust()).genesis() != genesis) {
+    const bool holds_entries = has_trust && is_present(folder.repository() / "HEAD") &&
+                               Repository(folder.repository()).resolve(main_ref);
+    if (holds_entries &&
+        Trust::parse(read_file(folder.trust()), folder.trust()).genesis() != genesis) {
       throw refused(code::wrong_genesis, "{} mirrors another ledger than the trust file describes",
                     folder.root.string());
     }
@@ -111,6 +114,11 @@ Mirror::Progress Mirror::update() {
       if (!held) log.start_afresh(offered.origin());
       audit_new(offered, commit, held, log);
       progress.withheld = update_content(folder_, log, progress.old_size, {upstream_, git_remote_});
+      if (progress.withheld && git_remote_ && files->read(progress.withheld->path()))
+        throw uncheckable(code::git_error,
+                          "{} keeps a static copy, and is no ledger's repository; mirror a "
+                          "checkout of it, or the site that serves it",
+                          upstream_);
       accept(commit, held);
       log.commit(offered, witnessed);
     } else {

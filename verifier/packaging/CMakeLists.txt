@@ -37,6 +37,8 @@ foreach(document IN LISTS documents)
   endif()
 endforeach()
 
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/tests/data/samples DESTINATION ${CMAKE_INSTALL_DOCDIR}/tests/data)
+
 add_custom_command(
   OUTPUT kledger.1.gz kledger.bash _kledger
   COMMAND $<TARGET_FILE:kledger> manual man | gzip -9n > kledger.1.gz

@@ -149,10 +149,14 @@ class Identifier {
     const bool is_digest = name.text.starts_with("sha256:");
     if (!is_digest && record->description.ids.empty())
       return checked.cautions.emplace_back(unknown_id), void();
-    const std::string actual = is_digest ? record->digest.str() : record->description.ids.front();
     const std::string cited = replace_all(name.text, "?", "");
-    const auto stray =
-        static_cast<std::size_t>(cited.end() - std::ranges::mismatch(cited, actual).in1);
+    const auto stray_from = [&cited](const std::string& whole) {
+      return static_cast<std::size_t>(cited.end() - std::ranges::mismatch(cited, whole).in1);
+    };
+    const std::string actual = is_digest
+                                   ? record->digest.str()
+                                   : std::ranges::min(record->description.ids, {}, stray_from);
+    const std::size_t stray = stray_from(actual);
     if (stray > 0) {
       const bool is_sure = is_digest && stray > digits_that_may_be_stray && cited == name.text;
       doubt(checked, citation, cited, actual, is_sure ? Result::contradicted : Result::doubtful);

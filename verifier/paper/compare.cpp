@@ -273,7 +273,7 @@ bool is_printed_as(const Measurement& value, const Mention& printed) {
 std::optional<Agreement> compare(const Mention& mention, const Present& run) {
   if (!run.run) return std::nullopt;
   const auto speedup = speedup_of(run);
-  const auto score = run.spec["sourceNative"]["metrics"]["sol_score"].number();
+  const auto score = score_of(run).number();
   switch (mention.kind) {
     case ClaimKind::value:
       return compare_value(mention, run);

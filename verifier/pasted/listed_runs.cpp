@@ -5,6 +5,7 @@
 #include "ledger/base/text.hpp"
 #include "ledger/json/parse.hpp"
 #include "verifier/pasted/reply.hpp"
+#include "verifier/verdict/sections.hpp"
 
 namespace kledger {
 namespace {
@@ -31,7 +32,7 @@ void check_row(const Json& row, const RunJudge& judge) {
                            judge.run.run->hardware);
   if (!row["solScore"].is_null())
     judge.findings.compare("solScore", shown_text(row["solScore"]),
-                           shown_text(judge.run.spec["sourceNative"]["metrics"]["sol_score"]));
+                           shown_text(score_of(judge.run)));
   if (row.has("comparisonKey") && judge.run.run->comparison_key)
     judge.findings.compare("comparisonKey", row["comparisonKey"].text(),
                            judge.run.run->comparison_key->str());
@@ -51,7 +52,7 @@ Pasted check_listed_runs(std::string_view text, const std::string& label, const 
   try {
     reply = parse_json(text, {label});
   } catch (const Error& error) {
-    throw Error(Failure::uncheckable, error.code(), error.what());
+    throw as_uncheckable(error);
   }
   std::vector<const Json*> rows;
   collect_rows(reply, rows);

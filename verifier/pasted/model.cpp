@@ -5,6 +5,7 @@
 
 #include "ledger/base/text.hpp"
 #include "ledger/base/time.hpp"
+#include "ledger/manifest/comparison.hpp"
 #include "verifier/pasted/findings.hpp"
 
 namespace kledger {
@@ -245,8 +246,7 @@ Json serving_model(const Present& run, const Inputs& pasted, const Oracle& ask) 
       {"topology", Json::object({{"acceleratorModel", topology["acceleratorModel"]},
                                  {"perNode", topology["acceleratorsPerNode"]},
                                  {"nodes", topology["nodeCount"]},
-                                 {"total", topology["acceleratorsPerNode"].count() *
-                                               topology["nodeCount"].count()}})},
+                                 {"total", accelerators_in(run.spec)}})},
       {"harness", words_at(run.spec, "harness.name harness.version")},
       {"caveats", run.spec["caveats"].items()},
   });

@@ -122,7 +122,7 @@ Inputs read_pasted(std::string_view text, const std::string& label) try {
   if (error.code() != code::bad_json && error.code() != code::bad_yaml &&
       error.code() != code::not_a_manifest)
     throw;
-  throw Error(Failure::uncheckable, error.code(), error.what());
+  throw as_uncheckable(error);
 }
 
 }  // namespace

@@ -89,8 +89,8 @@ std::string readable_unit(const Measurement& measured) {
 std::string metric_in_words(const Measurement& measured) {
   std::string metric = measured.metric;
   // KernelIndex ends a metric's name with its unit.
-  if (metric.ends_with("_tps") || metric.ends_with('_' + measured.unit))
-    metric.erase(metric.rfind('_'));
+  const std::string unit = metric.ends_with("_tps") ? "_tps" : '_' + measured.unit;
+  if (metric.ends_with(unit)) metric.resize(metric.size() - unit.size());
   return readable_name(metric);
 }
 

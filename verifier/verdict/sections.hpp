@@ -44,6 +44,11 @@ inline std::optional<double> speedup_of(const Present& run) {
   return speedup_in(run.spec["sourceNative"]["metrics"]);
 }
 
+/// Gives SOL-ExecBench's score, or null.
+inline const Json& score_of(const Present& run) {
+  return run.spec["sourceNative"]["metrics"]["sol_score"];
+}
+
 /// Gives the day on which a run was measured.
 std::string observed_date(const Present& run);
 

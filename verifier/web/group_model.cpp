@@ -14,10 +14,10 @@ namespace {
 constexpr std::size_t bars_in_a_chart = 12;
 
 // Returns nothing unless `log` has grown since `then` was made, at `size`.
-PlainJson setbacks_model(const Summary& then, std::uint64_t size, const View& log) {
+PlainJson mishaps_model(const Summary& then, std::uint64_t size, const View& log) {
   PlainJson list;
   if (size == log.size()) return list;
-  for (const auto& [label, reason, is_grave] : setbacks_since(then, log))
+  for (const auto& [label, reason, is_grave] : mishaps_since(then, log))
     list.push_back({{"label", label}, {"reason", reason}, {"tone", is_grave ? "bad" : "caution"}});
   return list;
 }
@@ -73,7 +73,7 @@ PlainJson group_model(const Visit& visit) {
     RowDetails details = RowDetails::of(log, run);
     details.workload.clear();  // The whole group shares it.
     PlainJson& row = rows.emplace_back(ranked_row(run, *whole));
-    row["since"] = setbacks_model(run, size, visit.log);
+    row["since"] = mishaps_model(run, size, visit.log);
     row["detail"] = join_phrases({details.line(), short_form(run.digest)});
   }
   const std::vector<Summary> runs(group.runs.begin(), group.runs.end());
@@ -85,7 +85,7 @@ PlainJson group_model(const Visit& visit) {
                       {"href", page_of(reference.digest)}});
   }
   PlainJson fallen =
-      holding("since", leader.placing.rank ? setbacks_model(leader, size, visit.log) : PlainJson());
+      holding("since", leader.placing.rank ? mishaps_model(leader, size, visit.log) : PlainJson());
   if (!fallen.is_null())
     fallen.update({{"name", leader.heading()}, {"href", page_of(leader.digest)}});
   const Digest operation = leader.run->workload.value_or(Facts()).operation;

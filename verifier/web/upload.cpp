@@ -200,8 +200,9 @@ std::string UploadChecker::check(const Upload& upload, Wanted wanted) const {
                             {Path(folder) / "pdftotext", Path(folder) / "pdftohtml"});
   Outcome outcome = Process(uses_sandbox_ ? sandbox.enclose(checker) : checker).wait();
   if (outcome.succeeded()) return std::move(outcome.output);
-  if (const auto error = error_in(outcome.output); error && error->code() != code::internal)
-    throw Error(Failure::refused, error->code(), error->what());
+  if (const auto error = error_in(outcome.output))
+    throw error->code() == code::internal ? as_uncheckable(*error)
+                                          : Error(Failure::refused, error->code(), error->what());
   throw refused(
       code::too_large,
       "this paper needs more time or memory than the server gives one; run `kledger verify` on it");

@@ -104,6 +104,14 @@ int check_upload_here() try {
 } catch (const Error& error) {
   std::cout << dump(problem_of(error));
   return 1;
+} catch (const std::bad_alloc&) {
+  return 1;
+} catch (const std::system_error&) {
+  return 1;  // The limit on memory leaves no room for a thread.
+} catch (const std::exception& error) {
+  std::cout << dump(
+      problem_of(uncheckable(code::internal, "the checker failed: {}", error.what())));
+  return 1;
 }
 
 }  // namespace kledger

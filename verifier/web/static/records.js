@@ -196,8 +196,8 @@ export const hasFailed = ({ status }) => !["passed", "valid"].includes(status);
 /** @param {Measurement} measured */
 export function metricInWords({ metric, statistic, unit }) {
   // KernelIndex ends a metric's name with its unit.
-  const hasUnit = metric.endsWith("_tps") || metric.endsWith(`_${unit}`);
-  const name = statusInWords(hasUnit ? metric.slice(0, metric.lastIndexOf("_")) : metric);
+  const ending = metric.endsWith("_tps") ? "_tps" : `_${unit}`;
+  const name = statusInWords(metric.endsWith(ending) ? metric.slice(0, -ending.length) : metric);
   return ["reported", "unspecified"].includes(statistic) ? name : `${statistic} ${name}`;
 }
 
