@@ -3,8 +3,8 @@
 A script measures every provider, pass and size, and some no longer list a size that they once
 did. It hands all of them to `run_benchmarks`, so they are narrowed there.
 
-Triton's timer also counts the time for which the GPU waits for Python. On a slow host that can
-make a right run seem four times as slow. So a miss is printed only if the kernels alone miss too.
+Triton's timer also counts the time for which the GPU waits for Python. That depends on the host,
+which a run does not name. So a miss is printed only if the kernels alone miss too.
 """
 
 import csv
