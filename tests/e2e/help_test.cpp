@@ -67,8 +67,7 @@ TEST_CASE("An option that would do nothing is refused", "[e2e]") {
         Words{"verify", target().str(), "--since", "2026-13-01"},
         Words{"mirror", "L", "M", "--trust", "trust", "--interval", "1s"},
         Words{"serve", "--listen", "127.0.0.1:0", "--witness-name", "example.org/witness"},
-        Words{"import", "--artifact", "trust", "--dry-run", "-o", "signed"},
-        Words{"list", "--limit", "0"}}) {
+        Words{"import", "--artifact", "trust", "--dry-run", "-o", "signed"}}) {
     CAPTURE(words);
     CHECK(box(words).outcome() == "2 USAGE");
   }

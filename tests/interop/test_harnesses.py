@@ -7,7 +7,7 @@ import pytest
 from fictional import write
 from fictional_harnesses import CARD, LIGER_HEADINGS, Leaderboards, liger_row
 
-from harness import DATA, KLEDGER, ROOT, Ledger, kledger, run
+from harness import KLEDGER, ROOT, Ledger, kledger, run
 
 FLAGS = {
     "kernelbot": "--problems reference-kernels --sources sources",
@@ -102,8 +102,8 @@ def test_a_liger_miss_counts_only_if_the_kernels_alone_miss(lab):
     assert [each["stance"] for each in lab.reruns(digest)] == ["disagrees"] * 3
 
 
-def test_an_outcome_from_a_real_gpu_verifies_its_run(lab):
-    lab.ledger("import", DATA / "kernelindex/liger.jsonl.zst")
+def test_an_outcome_from_a_real_gpu_verifies_its_run(lab, data):
+    lab.ledger("import", data / "kernelindex/liger.jsonl.zst")
     outcome = ROOT / "tests/data/h100/layer-norm.outcome.json"
     answer = json.loads(lab(f"rerun sha256:839250bca175 --result {outcome}").stdout)
     assert (answer["stance"], answer["evidence"]) == ("agrees", "verified")

@@ -192,18 +192,19 @@ int print_list(Session& session, const std::string& listed, Parameters query,
   PlainJson rows = PlainJson::array();
   std::size_t printed = 0;
   std::uint64_t matching = 0;  // Only a search says.
-  const std::uint64_t most = session.arguments.positive("--limit").value_or(UINT64_MAX);
+  const std::uint64_t most = session.arguments.number("--limit").value_or(UINT64_MAX);
   const std::uint64_t page_rows = query.contains("flat") ? 250 : 1000;
   query["limit"] = std::to_string(std::min(most, page_rows));
-  session.ledger().read_pages("/v1/" + listed, query, [&](const Json& page) {
-    for (const Json& row : page[listed].items())
-      session.wants_json() ? rows.push_back(row) : print(row);
-    matching = page["count"].count();
-    printed += page[listed].items().size();
-    query["limit"] = std::to_string(std::min<std::uint64_t>(most - printed, page_rows));
-    return printed < most;
-  });
-  if (printed == 0 && !session.wants_json()) remark("Nothing matches.");
+  if (most > 0)
+    session.ledger().read_pages("/v1/" + listed, query, [&](const Json& page) {
+      for (const Json& row : page[listed].items())
+        session.wants_json() ? rows.push_back(row) : print(row);
+      matching = page["count"].count();
+      printed += page[listed].items().size();
+      query["limit"] = std::to_string(std::min<std::uint64_t>(most - printed, page_rows));
+      return printed < most;
+    });
+  if (printed == 0 && most > 0 && !session.wants_json()) remark("Nothing matches.");
   if (printed > 1 && !session.wants_json() && query["order"] == "value" && !query.contains("flat"))
     remark("Only runs of one group are comparable, and a suite's value is for all its cases.");
   if (matching > printed && !session.wants_json())
