@@ -278,10 +278,13 @@ TEST_CASE("A first mirror or export that is killed at any sync or rename can be 
                    fmt::format("inject={}:signal=KILL:when={}", call, nth),
                    KLEDGER_PROGRAM};
       killed.insert(killed.end(), words.begin(), words.end());
-      if (kledger::run(box.command(killed)).succeeded()) {
+      // LeakSanitizer cannot work under strace.
+      const Outcome ran = kledger::run(box.command(killed, {"ASAN_OPTIONS=detect_leaks=0"}));
+      if (ran.succeeded()) {
         CHECK(nth > 1);
         break;
       }
+      REQUIRE(ran.status == 128 + SIGKILL);
       REQUIRE(box.ok(words)["size"] == box.size());
       REQUIRE(box({"audit", "new", "--trust", "trust"}).outcome() == "0");
     }
