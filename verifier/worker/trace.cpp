@@ -125,7 +125,9 @@ void require_understood(const Trace& trace, const MeasuredCase& measured) {
 std::optional<Time> time_of(const Trace& trace, std::optional<Milliseconds> utc_offset) {
   const std::string written = text_of(member_of(trace.object->json, "evaluation"), "timestamp");
   const auto time = parse_local_time(written, utc_offset);
-  if (!time && utc_offset && !written.empty())
+  const bool has_own_zone =
+      written.size() > 6 && parse_utc_offset(written.substr(written.size() - 6));
+  if (!time && (utc_offset || has_own_zone) && !written.empty())
     throw trace.error("its timestamp " + excerpt(written) + " cannot be read");
   return time;
 }
