@@ -77,8 +77,8 @@ class MappedLists final : public PageReader, private PageWriter, Pinned {
   Position unwritten_from_ = UINT64_MAX;  // The table lacks the held rows from this position on.
   std::vector<MapAddition> unsealed_;
   std::unordered_map<std::string, std::string> unwritten_pages_;
-  // If the table began empty, all that it has passed through here, and set a bit. Most keys that
-  // are asked for are new, and so need no search.
+  // Set only if the table began empty. Each key that has since been stored has set a bit, so a new
+  // key, as most are, needs no search.
   std::optional<std::vector<bool>> stored_bits_;
 };
 

@@ -12,7 +12,6 @@ constexpr std::size_t most_pages_kept = 6000;  // They take 8 MB.
 
 std::shared_ptr<const map_page::Page> CheckedMap::load(const std::string& name, const Hash& root) {
   // The top levels stay. So do the latest pages below, since a key is often asked for twice.
-
   if (const auto kept = pages_.find(name); kept != pages_.end()) return kept->second;
   auto page = std::make_shared<const map_page::Page>(map_page::Page::load(name, *reader_, root));
   if (pages_.size() >= most_pages_kept)
